@@ -1,0 +1,4 @@
+from annotate.models.agreement import *  # noqa: F403
+from annotate.models.crowds import *  # noqa: F403
+from annotate.models.geocoding import *  # noqa: F403
+from annotate.models.tagging import *  # noqa: F403

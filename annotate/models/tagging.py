@@ -1,0 +1,29 @@
+from django.db import models
+from django.db.models import Q
+
+from corpus.models import Message, Worker
+
+
+class Lease(models.Model):
+    """A worker's hold on one of a message's wanted answers. The leases of a task share `task`."""
+
+    class State(models.TextChoices):
+        HELD = "held"
+        ANSWERED = "answered"
+        SKIPPED = "skipped"
+        EXPIRED = "expired"
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="leases", db_index=False)
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="leases", db_index=False)
+    task = models.CharField(max_length=32)
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    # Seconds since the epoch.
+    started = models.FloatField()
+    deadline = models.FloatField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "worker"], name="one_lease")]
+        indexes = [
+            models.Index(fields=["worker", "task"], name="lease_task"),
+            models.Index(fields=["worker"], condition=Q(state="held"), name="lease_held"),
+        ]

@@ -1,0 +1,58 @@
+"""Opening the database, and plain SQL for the paths where the ORM costs more than the query."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import django
+from django.apps import apps
+from django.db import connection
+
+from corpus.home import lock
+
+
+def open_database() -> None:
+    """Set Django up and apply any migration that this home lacks."""
+    django.setup()
+    if not _migrated():
+        from django.core.management import call_command
+
+        with lock("migrate"):
+            call_command("migrate", verbosity=0, skip_checks=True)
+
+
+def _migrated() -> bool:
+    # Comparing names costs a millisecond; loading Django's migration graph costs a hundred.
+    if "django_migrations" not in connection.introspection.table_names():
+        return False
+    shipped = {
+        (app.label, path.stem)
+        for app in apps.get_app_configs()
+        for path in Path(app.path, "migrations").glob("[0-9]*.py")
+    }
+    return shipped <= set(fetch("SELECT app, name FROM django_migrations"))
+
+
+def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.fetchall()
+
+
+def execute(sql: str, *parameters: Any) -> int:
+    """Run a statement and return how many rows it changed."""
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
+        return cursor.rowcount
+
+
+def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """Insert values that are already in the database's form: JSON as text, times adapted."""
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    with connection.cursor() as cursor:
+        cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks(columns)})", rows)
+
+
+def marks(values: Sequence[Any]) -> str:
+    """One placeholder a value, for `IN (...)` and `VALUES (...)`."""
+    return ", ".join(["%s"] * len(values))

@@ -1,0 +1,34 @@
+"""Fresh processes for work that needs a core of its own. They never load Django."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing.connection import wait
+from pkgutil import resolve_name
+from typing import Any
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def process_pool(size: int = CORES) -> ProcessPoolExecutor:
+    # Forking would copy the locks and database connections of a threaded parent.
+    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _follow_parent)
+
+
+def call(function: str, arguments: dict[str, Any]) -> Any:
+    return resolve_name(function)(**arguments)
+
+
+def _follow_parent() -> None:
+    """Die with the parent, even when it is killed outright."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+
+    def watch() -> None:
+        wait([parent.sentinel])
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,86 @@
+"""Starting, cancelling and retrying jobs.
+
+A job is a module-level function `f(job: Running, **arguments) -> report`, safe to run twice.
+Starting one only writes its row; a worker's dispatcher hands queued rows to Celery. So a job is
+never lost between a commit and the broker, and no page waits for a broker that is away.
+"""
+
+import secrets
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from corpus.errors import Refusal
+from corpus.models import Job, Project
+
+STALE_AFTER = timedelta(seconds=20)
+RESEND_AFTER = timedelta(seconds=30)
+MOST_CRASHES = 3
+
+
+def dotted(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
+
+
+def start(
+    function: Callable[..., Any],
+    title: str,
+    arguments: dict[str, Any] | None = None,
+    *,
+    project: Project | None = None,
+    user: User | None = None,
+    key: str | None = None,
+    routine: bool = False,
+) -> Job:
+    """Queue a job, or return the active one that has this key."""
+    return Job.objects.filter(state__in=Job.ACTIVE).get_or_create(
+        key=key or secrets.token_hex(16),
+        defaults={
+            "function": dotted(function),
+            "title": title,
+            "arguments": arguments or {},
+            "project": project,
+            "user": user,
+            "routine": routine,
+        },
+    )[0]
+
+
+def cancel(job: Job) -> None:
+    """A running job stops when it next reports progress."""
+    family = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=Job.ACTIVE)
+    family.update(state=Job.State.CANCELLED)
+
+
+def retry(job: Job) -> None:
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    try:
+        with transaction.atomic():
+            stopped.update(state=Job.State.QUEUED, error="", crashes=0, due_at=timezone.now())
+    except IntegrityError:
+        raise Refusal("The same work is already under way.") from None
+
+
+def requeue_stale() -> None:
+    """Queue again the jobs whose process died, unless they keep killing it."""
+    now = timezone.now()
+    stale = Job.objects.filter(state=Job.State.RUNNING, heartbeat__lt=now - STALE_AFTER)
+    if stale.exists():
+        stale.filter(crashes__gte=MOST_CRASHES).update(
+            state=Job.State.FAILED, error="Its process keeps dying. Is the machine out of memory?"
+        )
+        stale.update(state=Job.State.QUEUED, crashes=F("crashes") + 1, due_at=now)
+
+
+def dispatch(send: Callable[[int], object]) -> None:
+    """Send each queued job that is due. One that nobody claims is sent again later."""
+    now = timezone.now()
+    due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
+    for pk in list(due.order_by("pk").values_list("pk", flat=True)[:200]):
+        send(pk)
+        due.filter(pk=pk).update(due_at=now + RESEND_AFTER)

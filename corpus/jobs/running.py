@@ -1,0 +1,106 @@
+"""Running one job: claim it, keep its heartbeat, store how it ended."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Executor
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any
+
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from corpus.errors import Refusal, Unavailable
+from corpus.jobs.processes import call, process_pool
+from corpus.models import Job
+
+HEARTBEAT_SECONDS = 4
+RETRY_AFTER = timedelta(seconds=10)
+logger = logging.getLogger(__name__)
+
+Progress = Callable[[int, int | None, str], None]
+"""Told how much is done, of what total if known, and a note. Algorithms take one of these."""
+
+
+class Stopped(Exception):
+    """The job was cancelled, or another process took it over."""
+
+
+class Running:
+    """What a job's function holds while it works."""
+
+    def __init__(self, row: Job, watcher: Progress | None = None) -> None:
+        self.row = row
+        self._watcher = watcher
+        self._saved_at = 0.0
+
+    def progress(self, done: int, total: int | None = None, note: str = "") -> None:
+        """Cheap enough to call often, outside transactions. Raises Stopped after a cancel."""
+        if self._watcher:
+            self._watcher(done, total, note)
+        if time.monotonic() - self._saved_at > 0.5:
+            self._saved_at = time.monotonic()
+            if not self.update(done=done, total=total, note=note):
+                raise Stopped
+
+    def update(self, **fields: Any) -> bool:
+        """Write to the job's row if this process still owns it. `report=` makes a checkpoint."""
+        own = Job.objects.filter(pk=self.row.pk, attempt=self.row.attempt, state=Job.State.RUNNING)
+        return bool(own.update(heartbeat=timezone.now(), **fields))
+
+
+def claim(job_id: int) -> Job | None:
+    queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
+    if queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
+        return Job.objects.get(pk=job_id)
+    return None
+
+
+def run(job_id: int, watcher: Progress | None = None, pool: Executor | None = None) -> None:
+    """Run the job unless someone else has claimed it."""
+    if row := claim(job_id):
+        run_claimed(row, watcher, pool)
+
+
+def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None = None) -> None:
+    job = Running(row, watcher)
+    finished = threading.Event()
+    threading.Thread(target=_beat, args=(job, finished), daemon=True).start()
+    try:
+        report = _work(job, pool)
+    except Stopped:
+        pass
+    except (Unavailable, OperationalError, InterfaceError) as error:
+        connection.close_if_unusable_or_obsolete()
+        job.update(state=Job.State.QUEUED, error=str(error), due_at=timezone.now() + RETRY_AFTER)
+    except (Refusal, OSError, BrokenExecutor) as error:
+        job.update(state=Job.State.FAILED, error=str(error))
+    except Exception as error:
+        logger.exception("Job %s failed", row.pk)
+        job.update(state=Job.State.FAILED, error=f"A fault in Geoloom: {error!r}")
+    else:
+        if job.update(state=Job.State.DONE, report=report, error="", note="") and row.routine:
+            Job.objects.filter(key=row.key).exclude(state__in=Job.ACTIVE).delete()
+    finally:
+        finished.set()
+
+
+def _work(job: Running, pool: Executor | None) -> Any:
+    row = job.row
+    if row.parent_id is None:
+        return import_string(row.function)(job, **row.arguments)
+    if pool:
+        return pool.submit(call, row.function, row.arguments).result()
+    with process_pool(1) as own:
+        return own.submit(call, row.function, row.arguments).result()
+
+
+def _beat(job: Running, finished: threading.Event) -> None:
+    while not finished.wait(HEARTBEAT_SECONDS):
+        with suppress(DatabaseError, InterfaceError):
+            job.update()
+        connection.close()

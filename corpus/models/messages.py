@@ -1,0 +1,112 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import F, Q
+
+from corpus.models.projects import Project
+from corpus.models.samples import Sample
+
+
+class Status(models.TextChoices):
+    TAGGING = "tagging"
+    DISPUTED = "disputed"
+    ALTERNATES = "alternates"
+    GEOCODING = "geocoding"
+    RECONCILING = "reconciling"
+    FLAGGED = "flagged"
+    COMPLETE = "complete"
+    WITHDRAWN = "withdrawn"
+
+
+class Message(models.Model):
+    """A post. Its text never changes, and only `corpus.status` moves its status."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="messages", db_index=False)
+    source_id = models.CharField(max_length=500)
+    text = models.TextField()
+    author = models.TextField(db_default="")
+    author_location = models.TextField(db_default="")
+    created_at = models.DateTimeField(null=True)
+    lang = models.TextField(db_default="")
+    lat = models.FloatField(null=True)
+    lon = models.FloatField(null=True)
+    keyword = models.TextField(db_default="")
+    sample = models.ForeignKey(
+        Sample, models.SET_NULL, null=True, related_name="messages", db_index=False
+    )
+    status = models.CharField(max_length=12, choices=Status, default=Status.TAGGING)
+    # Bumped to lock the row; see `corpus.status.lock`.
+    version = models.IntegerField(db_default=0)
+    # Answers that nobody has taken on yet, and answers that a worker or a batch still owes.
+    wanted = models.PositiveSmallIntegerField(db_default=0)
+    claimed = models.PositiveSmallIntegerField(db_default=0)
+    # When answers were last asked for again, in microseconds; such messages are served first.
+    reopened = models.BigIntegerField(db_default=0)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "source_id"], name="one_message")]
+        indexes = [
+            models.Index(fields=["project", "status", "id"], name="message_stage"),
+            models.Index(
+                fields=["project", "reopened", "id"], condition=Q(wanted__gt=0), name="message_open"
+            ),
+        ]
+
+
+class StatusChange(models.Model):
+    message = models.ForeignKey(Message, models.CASCADE, related_name="changes")
+    old = models.CharField(max_length=12, choices=Status)
+    new = models.CharField(max_length=12, choices=Status)
+    reason = models.TextField()
+    at = models.DateTimeField()
+
+
+class Revision(models.Model):
+    """An accepted set of spans, with the rule or person behind it. Stored, never recomputed."""
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="revisions", db_index=False)
+    number = models.PositiveIntegerField()
+    spans = models.JSONField()
+    # majority, adaptive, adjudicated, expert or imported
+    policy = models.CharField(max_length=12)
+    confidence = models.FloatField(null=True)
+    answers = models.PositiveSmallIntegerField(db_default=0)
+    # For each span, how many of the answers marked exactly it.
+    votes = models.JSONField(null=True)
+    # The automatic resolutions that rewrote a vote.
+    resolutions = models.JSONField(null=True)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    note = models.TextField(db_default="")
+    at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "number"], name="one_revision")]
+
+
+class Mention(models.Model):
+    """A span of the newest revision and, once geocoded, the corpus's own copy of its place."""
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="mentions", db_index=False)
+    start = models.PositiveIntegerField()
+    end = models.PositiveIntegerField()
+    text = models.TextField()
+    # "upper" in "upper Manhattan" and "island of" in "island of Sabang".
+    qualifier = models.TextField(db_default="")
+    kind = models.TextField(db_default="")
+
+    geonames_id = models.BigIntegerField(null=True)
+    name = models.TextField(db_default="")
+    lat = models.FloatField(null=True)
+    lon = models.FloatField(null=True)
+    feature_class = models.TextField(db_default="")
+    feature_code = models.TextField(db_default="")
+    country = models.TextField(db_default="")
+    hierarchy = models.TextField(db_default="")
+    edition = models.TextField(db_default="")
+    flags = models.JSONField(null=True)
+    stand_ins = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["message", "start", "end"], name="one_mention"),
+            models.CheckConstraint(condition=Q(start__lt=F("end")), name="mention_has_length"),
+        ]

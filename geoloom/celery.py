@@ -1,0 +1,63 @@
+"""The Celery app. Its one task runs a job; a thread beside it does the chores and dispatches."""
+
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import connection
+from django.utils.module_loading import import_string
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoloom.settings")
+logger = logging.getLogger(__name__)
+TICK_SECONDS = 0.25
+
+app = Celery("geoloom", broker=settings.CELERY_BROKER_URL)
+app.conf.update(
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    task_ignore_result=True,
+    task_publish_retry=False,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+)
+
+
+@app.task
+def run_job(job_id: int) -> None:
+    from corpus.jobs.running import run
+
+    try:
+        run(job_id)
+    finally:
+        connection.close()
+
+
+@signals.worker_init.connect
+def start_chores(**_: Any) -> None:
+    threading.Thread(target=_do_chores, daemon=True).start()
+
+
+def _do_chores() -> None:
+    from corpus.jobs.queue import dispatch
+
+    chores: list[tuple[Callable[[], object], float]] = [
+        *((import_string(path), seconds) for path, seconds in settings.CHORES.items()),
+        (lambda: dispatch(run_job.delay), TICK_SECONDS),
+    ]
+    due = [0.0] * len(chores)
+    while True:
+        for number, (chore, seconds) in enumerate(chores):
+            if time.monotonic() >= due[number]:
+                try:
+                    chore()
+                except Exception as error:
+                    logger.warning("A chore failed and will be tried again: %r", error)
+                    connection.close()
+                    seconds = max(seconds, 5)
+                due[number] = time.monotonic() + seconds - TICK_SECONDS / 2
+        time.sleep(TICK_SECONDS)

@@ -1,0 +1,26 @@
+from django.urls import include, path
+
+from geoloom.health import healthz
+
+urlpatterns = [
+    path("", include(f"{package}.urls"))
+    for package in (
+        # The busiest routes come first.
+        "annotate.tagging",
+        "annotate.geocoding",
+        "annotate.agreement",
+        "annotate.providers",
+        "corpus.accounts",
+        "corpus.projects",
+        "corpus.jobs",
+        "corpus.importing",
+        "corpus.sampling",
+        "corpus.gazetteer",
+        "corpus.exports",
+        "corpus.releases",
+        "corpus.scoring",
+        "corpus.geoparser",
+        "locate",
+    )
+]
+urlpatterns += [path("healthz", healthz)]

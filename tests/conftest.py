@@ -1,0 +1,22 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from tests.support.services import service
+
+pytest_plugins = [
+    "tests.support.browser",
+    "tests.support.processes",
+    "tests.support.projects",
+    "tests.support.services",
+]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _chosen_database():
+    if os.environ.get("GEOLOOM_TEST_DATABASE") == "postgres":
+        service("POSTGRES")
