@@ -1,13 +1,11 @@
-"""What all API views share: an access rule, fast JSON and errors as `{"detail": ...}`."""
+"""What all API views share: an access rule, and errors as `{"detail": ...}`."""
 
 from collections.abc import Mapping
-from typing import IO, Any, cast
+from typing import Any, cast
 
-import msgspec
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError
-from rest_framework import exceptions, parsers, renderers, serializers
+from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
@@ -44,31 +42,6 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
     checked = serializer(data=data)
     checked.is_valid(raise_exception=True)
     return checked.validated_data
-
-
-class JSONRenderer(renderers.BaseRenderer):
-    """Also writes dataclasses and msgspec structs."""
-
-    media_type = "application/json"
-    format = "json"
-    charset = None
-
-    def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
-        return b"" if data is None else msgspec.json.encode(data, enc_hook=str.__str__)
-
-
-class JSONParser(parsers.BaseParser):
-    media_type = "application/json"
-
-    def parse(self, stream: IO[bytes], *args: Any, **kwargs: Any) -> Any:
-        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-        body = stream.read(limit + 1)
-        if len(body) > limit:
-            raise Refusal(f"A JSON body is limited to {limit:,} bytes. Upload a file instead.")
-        try:
-            return msgspec.json.decode(body, type=dict)
-        except (ValueError, RecursionError) as error:
-            raise Refusal(f"The body must be a JSON object: {error}") from None
 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -13,6 +13,8 @@ from django.db import connection
 from django.utils.module_loading import import_string
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoloom.settings")
+# Django's system checks would load every view into a process that serves none.
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.25
 

@@ -106,8 +106,11 @@ REST_FRAMEWORK = {
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAdminUser"],
-    "DEFAULT_RENDERER_CLASSES": ["corpus.api.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["corpus.api.JSONParser", "rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_RENDERER_CLASSES": ["corpus.json_bodies.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": [
+        "corpus.json_bodies.JSONParser",
+        "rest_framework.parsers.MultiPartParser",
+    ],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "corpus.api.explain",
     # Leaves `?format=` to the exports.

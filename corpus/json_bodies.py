@@ -1,0 +1,34 @@
+"""The API's JSON, through msgspec."""
+
+from typing import IO, Any
+
+import msgspec
+from django.conf import settings
+from rest_framework import parsers, renderers
+
+from corpus.errors import Refusal
+
+
+class JSONRenderer(renderers.BaseRenderer):
+    """Also writes dataclasses and msgspec structs."""
+
+    media_type = "application/json"
+    format = "json"
+    charset = None
+
+    def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
+        return b"" if data is None else msgspec.json.encode(data, enc_hook=str.__str__)
+
+
+class JSONParser(parsers.BaseParser):
+    media_type = "application/json"
+
+    def parse(self, stream: IO[bytes], *args: Any, **kwargs: Any) -> Any:
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+        body = stream.read(limit + 1)
+        if len(body) > limit:
+            raise Refusal(f"A JSON body is limited to {limit:,} bytes. Upload a file instead.")
+        try:
+            return msgspec.json.decode(body, type=dict)
+        except (ValueError, RecursionError) as error:
+            raise Refusal(f"The body must be a JSON object: {error}") from None
