@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotate.geocoding import labels
+
+urlpatterns = [
+    path("api/map/labels", labels.Labels.as_view(), name="map_labels"),
+]
