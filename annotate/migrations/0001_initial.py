@@ -319,17 +319,17 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="lease",
+            index=models.Index(fields=["message", "worker"], name="lease_message"),
+        ),
+        migrations.AddIndex(
+            model_name="lease",
             index=models.Index(fields=["worker", "task"], name="lease_task"),
         ),
         migrations.AddIndex(
             model_name="lease",
             index=models.Index(
-                condition=models.Q(("state", "held")), fields=["worker"], name="lease_held"
+                condition=models.Q(("state", "held")), fields=["worker", "state"], name="lease_held"
             ),
-        ),
-        migrations.AddConstraint(
-            model_name="lease",
-            constraint=models.UniqueConstraint(fields=("message", "worker"), name="one_lease"),
         ),
         migrations.AddIndex(
             model_name="precedent",

@@ -16,6 +16,14 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Attempts",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("count", models.IntegerField()),
+                ("ends", models.FloatField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Message",
             fields=[
                 (
