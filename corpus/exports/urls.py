@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.exports import views
+
+urlpatterns = [
+    path("projects/<slug:slug>/export/", views.export_page, name="export"),
+    path("api/projects/<slug:slug>/export", views.Export.as_view(), name="api_export"),
+]
