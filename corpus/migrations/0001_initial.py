@@ -430,6 +430,7 @@ class Migration(migrations.Migration):
                 ("country", models.TextField(db_default="")),
                 ("hierarchy", models.TextField(db_default="")),
                 ("edition", models.TextField(db_default="")),
+                ("decided_by", models.TextField(db_default="")),
                 ("flags", models.JSONField(null=True)),
                 ("stand_ins", models.JSONField(null=True)),
                 (
@@ -443,6 +444,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
+                "indexes": [models.Index(fields=["lat"], name="mention_latitude")],
                 "constraints": [
                     models.UniqueConstraint(fields=("message", "start", "end"), name="one_mention"),
                     models.CheckConstraint(
