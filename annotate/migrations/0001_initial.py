@@ -33,6 +33,24 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Analysis",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="corpus.project",
+                    ),
+                ),
+                ("report", models.JSONField()),
+                ("fingerprint", models.TextField()),
+                ("at", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
             name="Consent",
             fields=[
                 (
@@ -111,6 +129,42 @@ class Migration(migrations.Migration):
                         verbose_name="messages between checks",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Fit",
+            fields=[
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="corpus.project",
+                    ),
+                ),
+                ("model", models.TextField(default="")),
+                ("answers", models.PositiveIntegerField(default=0)),
+                ("adjudicated", models.PositiveIntegerField(default=0)),
+                ("at", models.DateTimeField(auto_now=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Forecast",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="corpus.message",
+                    ),
+                ),
+                ("words", models.TextField()),
+                ("ahead", models.BooleanField()),
             ],
         ),
         migrations.CreateModel(
@@ -670,6 +724,29 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="corpus.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Unexplained",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="corpus.message",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="corpus.project",

@@ -24,47 +24,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Message",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("source_id", models.CharField(max_length=500)),
-                ("text", models.TextField()),
-                ("author", models.TextField(db_default="")),
-                ("author_location", models.TextField(db_default="")),
-                ("created_at", models.DateTimeField(null=True)),
-                ("lang", models.TextField(db_default="")),
-                ("lat", models.FloatField(null=True)),
-                ("lon", models.FloatField(null=True)),
-                ("keyword", models.TextField(db_default="")),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("tagging", "Tagging"),
-                            ("disputed", "Disputed"),
-                            ("alternates", "Alternates"),
-                            ("geocoding", "Geocoding"),
-                            ("reconciling", "Reconciling"),
-                            ("flagged", "Flagged"),
-                            ("complete", "Complete"),
-                            ("withdrawn", "Withdrawn"),
-                        ],
-                        default="tagging",
-                        max_length=12,
-                    ),
-                ),
-                ("version", models.IntegerField(db_default=0)),
-                ("wanted", models.PositiveSmallIntegerField(db_default=0)),
-                ("claimed", models.PositiveSmallIntegerField(db_default=0)),
-                ("reopened", models.BigIntegerField(db_default=0)),
-            ],
-        ),
-        migrations.CreateModel(
             name="Project",
             fields=[
                 (
@@ -192,49 +151,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Dispute",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("start", models.PositiveIntegerField()),
-                ("end", models.PositiveIntegerField()),
-                ("category", models.CharField(max_length=3)),
-                ("reason", models.TextField()),
-                ("suggested", models.BooleanField()),
-                (
-                    "confirmed_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "message",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="disputes",
-                        to="corpus.message",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="project",
-            field=models.ForeignKey(
-                db_index=False,
-                on_delete=django.db.models.deletion.CASCADE,
-                related_name="messages",
-                to="corpus.project",
-            ),
-        ),
-        migrations.CreateModel(
             name="Sample",
             fields=[
                 (
@@ -256,16 +172,65 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.AddField(
-            model_name="message",
-            name="sample",
-            field=models.ForeignKey(
-                db_index=False,
-                null=True,
-                on_delete=django.db.models.deletion.SET_NULL,
-                related_name="messages",
-                to="corpus.sample",
-            ),
+        migrations.CreateModel(
+            name="Message",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source_id", models.CharField(max_length=500)),
+                ("text", models.TextField()),
+                ("author", models.TextField(db_default="")),
+                ("author_location", models.TextField(db_default="")),
+                ("created_at", models.DateTimeField(null=True)),
+                ("lang", models.TextField(db_default="")),
+                ("lat", models.FloatField(null=True)),
+                ("lon", models.FloatField(null=True)),
+                ("keyword", models.TextField(db_default="")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("tagging", "Tagging"),
+                            ("disputed", "Disputed"),
+                            ("alternates", "Alternates"),
+                            ("geocoding", "Geocoding"),
+                            ("reconciling", "Reconciling"),
+                            ("flagged", "Flagged"),
+                            ("complete", "Complete"),
+                            ("withdrawn", "Withdrawn"),
+                        ],
+                        default="tagging",
+                        max_length=12,
+                    ),
+                ),
+                ("version", models.IntegerField(db_default=0)),
+                ("wanted", models.PositiveSmallIntegerField(db_default=0)),
+                ("claimed", models.PositiveSmallIntegerField(db_default=0)),
+                ("reopened", models.BigIntegerField(db_default=0)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="messages",
+                        to="corpus.project",
+                    ),
+                ),
+                (
+                    "sample",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="messages",
+                        to="corpus.sample",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="StatusChange",
@@ -565,6 +530,57 @@ class Migration(migrations.Migration):
                         condition=models.Q(("state__in", ["queued", "running"])),
                         fields=("key",),
                         name="one_active_job",
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Dispute",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("category", models.CharField(max_length=3)),
+                ("reason", models.TextField()),
+                ("suggested", models.BooleanField()),
+                ("waiting", models.BooleanField(db_default=False)),
+                (
+                    "confirmed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "message",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="disputes",
+                        to="corpus.message",
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="corpus.project",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("waiting", True)),
+                        fields=["project", "category", "message"],
+                        name="dispute_queue",
                     )
                 ],
             },
