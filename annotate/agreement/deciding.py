@@ -1,21 +1,16 @@
 """Applying a project's policy to the answers that its messages have."""
 
 import time
-from collections import defaultdict
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
 
-import msgspec
-
-from annotate.agreement.majority import Rules, answers_to_buy, find_consensus
+from annotate.agreement.ballots import load_ballots, rules_of
+from annotate.agreement.resolutions import IsName
+from annotate.agreement.verdicts import Ballot, Verdict, by_majority
 from corpus import status
-from corpus.database import execute, fetch, marks
+from corpus.database import execute, marks
 from corpus.models import Project, Status
-from corpus.records import MentionRecord, Span
+from corpus.records import MentionRecord
 from corpus.revisions import Acceptance, accept
-from corpus.tokens import trim_spans
-
-_decode_spans = msgspec.json.Decoder(list[Span]).decode
 
 
 def review(project: Project, message_ids: Sequence[int]) -> None:
@@ -23,41 +18,84 @@ def review(project: Project, message_ids: Sequence[int]) -> None:
 
     The caller holds the messages' locks, in a transaction, and passes a few thousand at most.
     """
-    if not message_ids:
-        return
-    rules = Rules(project.min_answers, project.max_answers, Fraction(project.agreement))
-    texts: dict[int, str] = {}
-    votes = defaultdict(list)
-    for pk, text, spans in fetch(
-        "SELECT m.id, m.text, CAST(a.spans AS TEXT) FROM corpus_message m"
-        " LEFT JOIN corpus_answer a ON a.message_id = m.id AND a.excluded = ''"
-        f" WHERE m.id IN ({marks(message_ids)}) AND m.status = 'tagging'"
-        " AND m.wanted = 0 AND m.claimed = 0",
-        *message_ids,
-    ):
-        texts[pk] = text
-        if spans is not None:
-            votes[pk].append(trim_spans(text, _decode_spans(spans)))
-
-    accepted, disputed = [], []
-    for pk, text in texts.items():
-        have = len(votes[pk])
-        won = find_consensus(votes[pk], rules.agreement) if have >= rules.min_answers else None
-        if won is not None:
-            mentions = [MentionRecord(start, end, text[start:end]) for start, end in won]
-            support = [sum(span in vote for vote in votes[pk]) for span in won]
-            accepted.append(
-                Acceptance(pk, Status.TAGGING, mentions, "majority", answers=have, votes=support)
-            )
-        elif more := answers_to_buy(have, rules):
-            sql = "UPDATE corpus_message SET wanted = %s, reopened = %s WHERE id = %s"
-            execute(sql, more, time.time_ns() // 1000, pk)
-        else:
-            disputed.append(pk)
-    accept(accepted)
-    status.move(disputed, Status.TAGGING, Status.DISPUTED, "no majority at the cap")
+    ballots = load_ballots(message_ids, "m.status = 'tagging' AND m.wanted = 0 AND m.claimed = 0")
+    carry_out(ballots, judge(project, ballots))
 
 
 def first_ask(project: Project) -> int:
     """How many answers a message without any starts by wanting."""
     return project.min_answers
+
+
+def judge(
+    project: Project, ballots: Mapping[int, Ballot], is_name: IsName | None = None
+) -> dict[int, Verdict]:
+    rules = rules_of(project)
+    return {pk: by_majority(ballot, rules, is_name) for pk, ballot in ballots.items()}
+
+
+def carry_out(ballots: Mapping[int, Ballot], verdicts: Mapping[int, Verdict]) -> None:
+    """Act on verdicts for locked messages in `tagging` for which nobody owes an answer."""
+    accept(acceptances(ballots, verdicts, Status.TAGGING))
+    undecided = {pk: verdict.buy for pk, verdict in verdicts.items() if verdict.mentions is None}
+    ask({pk: more for pk, more in undecided.items() if more})
+    disputed = [pk for pk, more in undecided.items() if not more]
+    dispute(disputed, Status.TAGGING, "undecided after the last answer")
+
+
+def acceptances(
+    ballots: Mapping[int, Ballot], verdicts: Mapping[int, Verdict], stage: str
+) -> list[Acceptance]:
+    return [
+        Acceptance(
+            *(pk, stage, verdict.mentions, verdict.policy),
+            confidence=verdict.confidence,
+            answers=len(ballots[pk].votes),
+            votes=support(ballots[pk], verdict.mentions),
+            resolutions=verdict.resolutions,
+        )
+        for pk, verdict in verdicts.items()
+        if verdict.mentions is not None
+    ]
+
+
+def support(ballot: Ballot, mentions: Sequence[MentionRecord]) -> list[int]:
+    return [sum((m.start, m.end) in vote for vote in ballot.votes) for m in mentions]
+
+
+def ask(more: Mapping[int, int]) -> None:
+    """Make each message await this many more answers, counting those already claimed."""
+    # Workers pass over a message that wants nothing, so it must come round again. They find
+    # their place in the queue by these stamps, so no two are alike.
+    now = time.time_ns() // 1000
+    for stamp, (pk, count) in enumerate(more.items(), start=now):
+        execute(
+            "UPDATE corpus_message"
+            " SET wanted = CASE WHEN claimed < %s THEN %s - claimed ELSE 0 END,"
+            " reopened = CASE WHEN wanted = 0 AND claimed < %s THEN %s ELSE reopened END"
+            " WHERE id = %s AND wanted + claimed <> %s",
+            *(count, count, count, stamp, pk, count),
+        )
+
+
+def dispute(message_ids: Sequence[int], stage: str, reason: str) -> None:
+    """Put messages in the adjudication queue; a routine job suggests their categories."""
+    explain_again(status.move(message_ids, stage, Status.DISPUTED, reason))
+
+
+def explain_again(message_ids: Sequence[int]) -> None:
+    """Have categories suggested for those of the messages that are disputed."""
+    if message_ids:
+        execute(
+            "INSERT INTO annotate_unexplained (message_id, project_id)"
+            " SELECT id, project_id FROM corpus_message"
+            f" WHERE id IN ({marks(message_ids)}) AND status = 'disputed' ON CONFLICT DO NOTHING",
+            *message_ids,
+        )
+
+
+def leave_queue(message_ids: Sequence[int]) -> None:
+    """Take messages' labels out of the adjudication queue. They stay, for the record."""
+    if message_ids:
+        sql = "UPDATE corpus_dispute SET waiting = FALSE"
+        execute(f"{sql} WHERE message_id IN ({marks(message_ids)})", *message_ids)

@@ -47,14 +47,27 @@ class Answer(models.Model):
 
 
 class Dispute(models.Model):
-    """A span that workers disagreed on, and why (Wallgrün et al. 2014, §3.2)."""
+    """A span that workers disagreed on, and one cause of it (Wallgrün et al. 2014, §3.2)."""
 
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     message = models.ForeignKey(Message, models.CASCADE, related_name="disputes")
     start = models.PositiveIntegerField()
     end = models.PositiveIntegerField()
     category = models.CharField(max_length=3)
     reason = models.TextField()
+    # The program suggests and a person confirms; a label may be either or both.
     suggested = models.BooleanField()
     confirmed_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
     )
+    # Whether the message is in the adjudication queue, which is read from the index below.
+    waiting = models.BooleanField(db_default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "category", "message"],
+                condition=models.Q(waiting=True),
+                name="dispute_queue",
+            )
+        ]
