@@ -326,6 +326,7 @@ class Migration(migrations.Migration):
                 ),
                 ("waiting", models.BigIntegerField(default=0, null=True)),
                 ("differed", models.JSONField(null=True)),
+                ("outcome", models.JSONField(null=True)),
                 (
                     "anchor",
                     models.ForeignKey(
