@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.gazetteer import api
+
+urlpatterns = [
+    path("api/gazetteer/search", api.Search.as_view(), name="gazetteer_search"),
+]

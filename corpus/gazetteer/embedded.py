@@ -1,0 +1,125 @@
+"""The embedded index: sorted arrays in files, mapped into memory and shared by all processes.
+
+Places are numbered in order of prominence, so the lowest rows of any list are the ones to keep.
+"""
+
+import mmap
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.errors import Refusal
+from corpus.gazetteer.facts import FACTS, NO_FACTS, Facts, Filter
+from corpus.gazetteer.places import About, Row
+from corpus.gazetteer.terms import WIDTH
+
+FORMAT = 1
+_decode_rows = msgspec.json.Decoder(Row).decode_lines
+
+
+class Labels(msgspec.Struct):
+    units: dict[str, str]
+    feature_types: dict[str, str]
+    # Ids of the units whose point was worked out from their towns.
+    estimated: list[int]
+
+
+def check_format(about: About) -> About:
+    if about.format != FORMAT:
+        raise Refusal(
+            f"The gazetteer has format {about.format}, and this Geoloom reads format {FORMAT}. "
+            "Run `geoloom gazetteer load` or `geoloom gazetteer reset`."
+        )
+    return about
+
+
+class EmbeddedIndex:
+    def __init__(self, folder: Path) -> None:
+        def mapped(name: str) -> mmap.mmap:
+            with (folder / name).open("rb") as file:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+        self.about = check_format(msgspec.json.decode(mapped("about.json"), type=About))
+        self._labels, self._records = mapped("labels.json"), mapped("records")
+        self.facts = np.frombuffer(mapped("facts"), FACTS)
+        self.terms = np.frombuffer(mapped("terms"), f"S{WIDTH}")
+        self.starts = np.frombuffer(mapped("starts"), "<u4")
+        self.postings = np.frombuffer(mapped("postings"), "<i4")
+        self._ids = np.frombuffer(mapped("ids"), "<i4")
+        self._rows = np.frombuffer(mapped("rows"), "<i4")
+
+    @cached_property
+    def labels(self) -> Labels:
+        return msgspec.json.decode(self._labels, type=Labels)
+
+    def find(self, terms: Sequence[bytes], limits: Sequence[int]) -> tuple[NDArray, Facts]:
+        wanted = np.array(terms, self.terms.dtype)
+        at = self.terms.searchsorted(wanted)
+        hits = (self.terms.take(at, mode="clip") == wanted).nonzero()[0]
+        if not len(hits):
+            return hits, NO_FACTS
+        at = at[hits]
+        stretches = zip(
+            hits.tolist(), self.starts[at].tolist(), self.starts[at + 1].tolist(), strict=True
+        )
+        rows = [
+            self.postings[start : min(end, start + limits[hit])] for hit, start, end in stretches
+        ]
+        return hits.repeat([len(some) for some in rows]), self.facts.take(np.concatenate(rows))
+
+    def matching(self, terms: Sequence[bytes], prefix: bool, where: Filter, limit: int) -> Facts:
+        low = np.array(terms, self.terms.dtype)
+        high = np.array([term + b"\xff" for term in terms], low.dtype) if prefix else low
+        starts = self.starts[self.terms.searchsorted(low)]
+        ends = self.starts[self.terms.searchsorted(high, "right")]
+        lists = [self.postings[start:end] for start, end in zip(starts, ends, strict=True)]
+        found = NO_FACTS
+        # A short prefix matches millions, so look among the most prominent places first.
+        for first, last in self._stretches():
+            rows = np.concatenate([some[(some >= first) & (some < last)] for some in lists])
+            rows.sort()
+            rows = rows[np.diff(rows, prepend=-1) != 0]
+            found = np.concatenate([found, where.apply(self.facts.take(rows))])
+            if len(found) >= limit:
+                break
+        return found[:limit]
+
+    def foremost(self, where: Filter, limit: int) -> Facts:
+        found = NO_FACTS
+        for first, last in self._stretches():
+            found = np.concatenate([found, where.apply(self.facts[first:last])])
+            if len(found) >= limit or last >= FOREMOST_AMONG:
+                break
+        return found[:limit]
+
+    def _stretches(self) -> Iterator[tuple[int, int]]:
+        first, last = 0, FOREMOST_AMONG // 16
+        while first < len(self.facts):
+            yield first, last
+            first, last = last, last * 4
+
+    def by_id(self, ids: Sequence[int]) -> Facts:
+        wanted = np.array(ids, np.int32)
+        at = self._ids.searchsorted(wanted)
+        return self.facts.take(self._rows[at[self._ids.take(at, mode="clip") == wanted]])
+
+    def rows(self, facts: Facts) -> list[Row]:
+        records = self._records
+        spans = zip(facts["offset"].tolist(), facts["length"].tolist(), strict=True)
+        return _decode_rows(b"\n".join([records[start : start + size] for start, size in spans]))
+
+    def leaders(self, field: str, min_size: int) -> tuple[list[bytes], Facts]:
+        low, high = self.terms.searchsorted(
+            np.array([field, chr(ord(field) + 1)], self.terms.dtype)
+        )
+        rows = self.postings[self.starts[low:high]]
+        large = self.facts["size"][rows] >= min_size
+        return self.terms[low:high][large].tolist(), self.facts.take(rows[large])
+
+
+# Map labels come from this many of the most prominent places.
+FOREMOST_AMONG = 640_000

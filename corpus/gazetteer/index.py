@@ -1,0 +1,35 @@
+"""What the ranker asks of an index. Both answer alike, cutting lists in order of prominence."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from numpy.typing import NDArray
+
+from corpus.gazetteer.embedded import Labels
+from corpus.gazetteer.facts import Facts, Filter
+from corpus.gazetteer.places import About, Row
+
+
+class Index(Protocol):
+    about: About
+
+    @property
+    def labels(self) -> Labels: ...
+
+    def find(self, terms: Sequence[bytes], limits: Sequence[int]) -> tuple[NDArray, Facts]:
+        """The first places under each term, and for each place its term's position."""
+
+    def matching(self, terms: Sequence[bytes], prefix: bool, where: Filter, limit: int) -> Facts:
+        """The first places under any of the terms, or under terms that begin so."""
+
+    def foremost(self, where: Filter, limit: int) -> Facts:
+        """The first places that pass a filter."""
+
+    def by_id(self, ids: Sequence[int]) -> Facts:
+        """The places that exist, in the order asked for."""
+
+    def rows(self, facts: Facts) -> list[Row]:
+        """The whole record of each place."""
+
+    def leaders(self, field: str, min_size: int) -> tuple[list[bytes], Facts]:
+        """Every term of a field whose first place is at least so large, and that place."""
