@@ -151,28 +151,6 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Sample",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("design", models.JSONField()),
-                ("report", models.JSONField()),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="samples",
-                        to="corpus.project",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
             name="Message",
             fields=[
                 (
@@ -220,17 +198,152 @@ class Migration(migrations.Migration):
                         to="corpus.project",
                     ),
                 ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Release",
+            fields=[
                 (
-                    "sample",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("version", models.CharField(max_length=50)),
+                ("sha256", models.CharField(max_length=64)),
+                ("size", models.BigIntegerField(default=0)),
+                ("manifest", models.JSONField(default=dict)),
+                ("datasheet", models.JSONField(default=list)),
+                ("held", models.BinaryField(default=b"")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
                     models.ForeignKey(
                         db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="releases",
+                        to="corpus.project",
+                    ),
+                ),
+                ("withdrawn", models.ManyToManyField(related_name="+", to="corpus.message")),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Evaluation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("split", models.CharField(default="", max_length=5)),
+                ("gold", models.TextField()),
+                ("name", models.CharField(max_length=100)),
+                ("lenient", models.BooleanField()),
+                ("job_key", models.TextField(unique=True)),
+                ("report", models.JSONField()),
+                ("counts", models.BinaryField()),
+                ("ready", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "user",
+                    models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="messages",
-                        to="corpus.sample",
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="evaluations",
+                        to="corpus.project",
+                    ),
+                ),
+                (
+                    "release",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="evaluations",
+                        to="corpus.release",
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("spans", models.JSONField()),
+                ("policy", models.CharField(max_length=12)),
+                ("confidence", models.FloatField(null=True)),
+                ("answers", models.PositiveSmallIntegerField(db_default=0)),
+                ("votes", models.JSONField(null=True)),
+                ("resolutions", models.JSONField(null=True)),
+                ("note", models.TextField(db_default="")),
+                ("at", models.DateTimeField()),
+                (
+                    "message",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="revisions",
+                        to="corpus.message",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Sample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("design", models.JSONField()),
+                ("report", models.JSONField()),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="samples",
+                        to="corpus.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="sample",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="messages",
+                to="corpus.sample",
+            ),
         ),
         migrations.CreateModel(
             name="StatusChange",
@@ -420,6 +533,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Miss",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source_id", models.CharField(db_index=True, max_length=500)),
+                ("kind", models.CharField(max_length=10)),
+                ("excerpt", models.TextField()),
+                ("offset", models.PositiveIntegerField()),
+                ("gold", models.JSONField(null=True)),
+                ("predicted", models.JSONField(null=True)),
+                ("error_km", models.FloatField(null=True)),
+                (
+                    "evaluation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="misses",
+                        to="corpus.evaluation",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["evaluation", "kind", "id"], name="miss_kind")],
+            },
+        ),
+        migrations.CreateModel(
             name="Membership",
             fields=[
                 (
@@ -585,75 +728,13 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Release",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("version", models.SlugField()),
-                ("sha256", models.CharField(max_length=64)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="releases",
-                        to="corpus.project",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("project", "version"), name="one_release")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="release",
+            constraint=models.UniqueConstraint(fields=("project", "version"), name="one_release"),
         ),
-        migrations.CreateModel(
-            name="Revision",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("number", models.PositiveIntegerField()),
-                ("spans", models.JSONField()),
-                ("policy", models.CharField(max_length=12)),
-                ("confidence", models.FloatField(null=True)),
-                ("answers", models.PositiveSmallIntegerField(db_default=0)),
-                ("votes", models.JSONField(null=True)),
-                ("resolutions", models.JSONField(null=True)),
-                ("note", models.TextField(db_default="")),
-                ("at", models.DateTimeField()),
-                (
-                    "message",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="revisions",
-                        to="corpus.message",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("message", "number"), name="one_revision")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="revision",
+            constraint=models.UniqueConstraint(fields=("message", "number"), name="one_revision"),
         ),
         migrations.AddIndex(
             model_name="message",
