@@ -1,0 +1,48 @@
+import click
+import msgspec
+
+from corpus.console import json_option, print_json, project_argument, say
+from corpus.errors import Refusal
+from corpus.importing.jobs import IGNORABLE, ignoring, import_files
+from corpus.jobs.foreground import run_now
+from corpus.models import Project
+from corpus.sources import Columns, Report, column_options, spooled
+
+
+@click.command("import")
+@project_argument
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--ignore", type=click.Choice(IGNORABLE), multiple=True, help="Leave a field out.")
+@click.option("--keep-private", is_flag=True, help="Also import posts that are not public.")
+@column_options
+@json_option
+def import_(
+    project: Project,
+    files: tuple[str, ...],
+    ignore: tuple[str, ...],
+    keep_private: bool,
+    columns: Columns,
+    as_json: bool,
+) -> None:
+    """Add every message of some files, folders or archives. - is standard input.
+
+    The format is recognised by content. Messages that the project already has are left as they are.
+    """
+    with spooled(files) as paths:
+        arguments = {
+            "paths": paths,
+            "columns": ignoring(columns, list(ignore)),
+            "keep_private": keep_private,
+        }
+        report = run_now(import_files, "Import", arguments, project=project)
+    if as_json:
+        print_json(report)
+    else:
+        for line in msgspec.convert(report, Report).summary():
+            say(line)
+        say(
+            f"Read {report['read']:,}: {report['added']:,} added,"
+            f" {report['present']:,} already present, {report['refused']:,} refused."
+        )
+    if report["refused"] and not report["added"] + report["present"]:
+        raise Refusal("Nothing could be imported.")

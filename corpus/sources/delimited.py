@@ -1,0 +1,130 @@
+"""CSV, TSV and their kin: finding the header, and reading the rows under it."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from corpus.sources import limits
+from corpus.sources.columns import NoText
+from corpus.sources.text import Text, decode
+
+TITLE_ROWS = 30
+_TABLE_NAME = re.compile(r"(?i)\.(csv|tsv|tab|psv)(\.\w+)?$")
+_COLUMN_NAME = re.compile(r"([^\W\d][\w.()#/-]*( [\w.()#/-]+){0,2})?")
+
+Score = Callable[[Sequence[str]], int]
+"""How much a row looks like the header sought. Zero if it is not."""
+
+csv.field_size_limit(limits.LINE_BYTES)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    delimiter: str
+    header: list[str]
+    # The line on which the header ends.
+    line: int
+    first_rows: list[list[str]]
+
+    @property
+    def whole(self) -> "re.Pattern[bytes]":
+        """Matches whole rows. As in `csv`, a quote opens a cell only at the cell's start."""
+        inside = rb"[^%b\n]" % re.escape(self.delimiter.encode())
+        quoted = rb'(?<!%b)"[^"]*+(?:""[^"]*+)*+"|(?<=%b)"' % (inside, inside)
+        return re.compile(rb'(?:[^"]*\n|(?:[^"\n]*+(?:%b))++[^"\n]*+\n)*+' % quoted)
+
+
+def find_header(rows: Sequence[Sequence[Any]], score: Score) -> tuple[int, int]:
+    """The score of the likeliest header, and which row it is."""
+    scores = [score([str(cell) for cell in row[:2000]]) for row in rows[:TITLE_ROWS]] or [0]
+    return max(scores), scores.index(max(scores))
+
+
+def find_layout(text: Text, score: Score, is_table: bool) -> Layout | None:
+    """None for plain text. Raises NoText for a table in which no row scores."""
+    head = decode(text.head)
+    is_table = is_table or bool(_TABLE_NAME.search(text.file.name))
+    options = []
+    for delimiter in ",\t;|":
+        numbered = list(islice(_loose_rows(head, delimiter), TITLE_ROWS))
+        rows = [row for _, row in numbered]
+        fields, number = find_header(rows, score)
+        if rows:
+            # Only a file that is plainly a table may have a title above a lone "text".
+            if fields == 1 and number and not is_table:
+                fields = 0
+            number = number if fields else max(range(len(rows)), key=lambda n: _filled(rows[n]))
+            options.append((fields, len(rows[number]), delimiter, numbered[number], rows))
+    if not options:
+        return None
+    fields, width, delimiter, (line, header), rows = max(options, key=lambda option: option[:2])
+    if fields:
+        under = (row for at, row in _loose_rows(head, delimiter) if at > line)
+        return Layout(delimiter, [name.strip() for name in header], line, list(under))
+    regular = width > 1 and len(rows) > 1 and all(len(row) == width for row in rows[:-1] or rows)
+    if is_table or (regular and all(map(_COLUMN_NAME.fullmatch, header))):
+        raise NoText(text.file.name, header, text.reading.columns)
+    return None
+
+
+def _filled(row: list[str]) -> int:
+    return sum(bool(_COLUMN_NAME.fullmatch(cell.strip())) for cell in row if cell)
+
+
+def _loose_rows(head: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(head, newline="\n"), delimiter=delimiter)
+    try:
+        yield from ((reader.line_num, row) for row in reader if any(row))
+    except csv.Error:
+        return
+
+
+def cells(text: Text, layout: Layout) -> Iterator[list[str]]:
+    """The rows under the header, each as wide as it. The report follows their lines."""
+    report, width = text.reading.report, len(layout.header)
+    above = 0 if text.cut.start else layout.line
+    for first, block in text.blocks(layout.whole):
+        lines = io.StringIO(decode(block), newline="\n").readlines()
+        done = max(0, above - first + 1)
+        while done < len(lines):
+            start = done
+            rest = map(lines.__getitem__, range(start, len(lines)))
+            reader = csv.reader(rest, delimiter=layout.delimiter, strict=True)
+            try:
+                for row in reader:
+                    report.line = first + done
+                    if len(row) != width:
+                        row = _fitted(row, layout)
+                    if any(row) and row != layout.header:
+                        yield row
+                    done = start + reader.line_num
+                break
+            except csv.Error as error:
+                report.line = first + done
+                # Many programs never quote, and then a cell may well begin with a quotation.
+                row = lines[done].rstrip("\r\n").split(layout.delimiter)
+                done += 1
+                if len(row) == width and not _unclosed(row) and "cells" not in str(error):
+                    yield row
+                else:
+                    reason = "cells" in str(error) and str(error)
+                    report.refuse(reason or "a quoted cell is not closed where the cell ends")
+
+
+def _unclosed(row: list[str]) -> bool:
+    return any(cell.startswith('"') and cell.count('"') % 2 for cell in row)
+
+
+def _fitted(row: list[str], layout: Layout) -> list[str]:
+    width = len(layout.header)
+    if not "".join(row).strip():
+        return []
+    if width == 1:
+        return [layout.delimiter.join(row)]
+    if "".join(row[width:]).strip():
+        raise csv.Error(f"{len(row)} cells, but the header has {width}; is a cell not quoted?")
+    return (row + [""] * width)[:width]

@@ -1,0 +1,40 @@
+"""A record with what a platform says about it, and the state of one reading."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from corpus.records import Record
+from corpus.sources.report import Report
+
+Columns = Mapping[str, str]
+"""Record fields with the user's name for their column, or "" to leave the field out.
+
+The keys "date_order" and "encoding" say how a file is written.
+"""
+
+
+class Post(Record, omit_defaults=True, kw_only=True, gc=False):
+    retweet: bool = False
+    # The application that sent it.
+    client: str | None = None
+    public: bool = True
+
+
+@dataclass(slots=True)
+class Reading:
+    columns: Columns
+    report: Report
+    # Whether ambiguous dates and swapped coordinate columns stop the file, or are left out.
+    strict: bool = False
+    # Told the id of each post that the source says was deleted.
+    deleted: Callable[[str], object] = field(default=lambda post_id: None)
+    # Given a batch of texts, the positions of those worth making records of. Readers that gain
+    # nothing by it yield every record.
+    sieve: Callable[[list[str]], list[int]] | None = None
+    # Messages that the sieve held back.
+    sifted: int = 0
+    # The column names of the table being read.
+    header: Sequence[str] = ()
+    # Whether the last record's id was generated, and how many lines the last file or cut had.
+    generated: bool = False
+    lines: int = 0

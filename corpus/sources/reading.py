@@ -1,0 +1,149 @@
+"""The one reader behind import, sampling, locating and scoring."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from typing import Any
+
+import msgspec
+
+from corpus.errors import Refusal
+from corpus.records import AnswerRecord, MentionRecord, Record
+from corpus.sources import limits
+from corpus.sources.deletions import deleted_ids
+from corpus.sources.files import File, expand, open_file, unpack
+from corpus.sources.formats import recognise
+from corpus.sources.posts import Columns, Reading
+from corpus.sources.report import Report
+from corpus.sources.text import Cut, scrub
+
+Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
+_WORDS = ("id", "text", "author", "author_location", "lang", "keyword")
+_GENERATED = "g-"
+
+
+def listed_files(paths: Paths) -> list[tuple[str, bool]]:
+    return expand([paths] if isinstance(paths, str | os.PathLike) else paths)
+
+
+def read(
+    paths: Paths,
+    *,
+    columns: Columns | None = None,
+    report: Report | None = None,
+    ignore: Iterable[str] = (),
+    strict: bool = False,
+    deleted: set[str] | None = None,
+) -> Iterator[Record]:
+    """Every message of some files, folders or "-", in order, less those the files say are deleted.
+
+    Bad lines go to the report, or to standard error without one. A time or point that cannot be
+    read is reported and left out of its message. With `strict`, ambiguous dates and swapped
+    coordinate columns are refused instead. Fields in `ignore` are not even looked at. `deleted`
+    gains the ids of the deleted posts.
+    """
+    files = listed_files(paths)
+    columns = {**(columns or {}), **dict.fromkeys(ignore, "")}
+    reading = Reading(columns, report or Report(echo=True), strict)
+    deleted = set() if deleted is None else deleted
+    deleted |= deleted_ids(path for path, _ in files)
+    for path, found in files:
+        with open_file(path, found=found) as file:
+            yield from read_once(file, reading, deleted)
+
+
+def read_once(file: File, reading: Reading, deleted: set[str]) -> Iterator[Record]:
+    """A whole file. Messages that are alike and have no id are numbered apart."""
+    seen: Counter[str] = Counter()
+    for record in read_file(file, reading, Cut()):
+        if reading.generated:
+            seen[record.id] += 1
+            if (count := seen[record.id]) > 1:
+                record.id += f"-{count}"
+        if record.id in deleted:
+            reading.report.note("Deleted posts left out", "its author deleted it")
+        else:
+            yield record
+
+
+def read_file(outer: File, reading: Reading, cut: Cut) -> Iterator[Record]:
+    report = reading.report
+    report.file, report.line = outer.name, 0
+    try:
+        for file in unpack(outer):
+            report.file, report.line = file.name, 0
+            try:
+                found = recognise(file, reading, cut)
+                if found.divisible or not cut.part:
+                    yield from _finished(found.read(), reading)
+                reading.lines = found.text.lines if found.text else 0
+            except Refusal as refusal:
+                _skip(file, refusal, reading, cut)
+    except Refusal as refusal:
+        _skip(outer, refusal, reading, cut)
+
+
+def _skip(file: File, refusal: Refusal, reading: Reading, cut: Cut) -> None:
+    """A folder or archive may hold other things, which must not stop the rest."""
+    if not file.found:
+        raise refusal
+    if not (cut.part or cut.start):
+        reading.report.refuse(str(refusal).removeprefix(file.name).lstrip(",: "), (file.name, 0))
+
+
+def _finished(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
+    ignored = [
+        f for f, name in reading.columns.items() if not name and f in Record.__struct_fields__
+    ]
+    for record in records:
+        for field in ignored:
+            setattr(record, field, "" if field in ("id", "text") else None)
+        words = f"{record.id}{record.text}{record.author}{record.author_location}{record.lang}"
+        if _has_bad_characters(record, words):
+            _scrub(record, reading)
+        if len(words) > limits.ID_CHARACTERS and (problem := _too_long(record)):
+            reading.report.refuse(problem)
+            continue
+        reading.generated = not record.id
+        if not record.id:
+            record.id = generated_id(record)
+        yield record
+
+
+def _has_bad_characters(record: Record, words: str) -> bool:
+    try:
+        if record.mentions or record.answers or record.keyword:
+            return b"\\u0000" in msgspec.json.encode(record)
+        return "\0" in words or not (words.isascii() or words.encode())
+    except UnicodeError:
+        return True
+
+
+def _scrub(record: Record, reading: Reading) -> None:
+    def cleaned(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {cleaned(key): cleaned(inner) for key, inner in value.items()}
+        if isinstance(value, list):
+            return [cleaned(inner) for inner in value]
+        return scrub(value, reading) if isinstance(value, str) else value
+
+    for field in _WORDS:
+        setattr(record, field, cleaned(getattr(record, field)))
+    mentions, answers = cleaned(msgspec.to_builtins([record.mentions, record.answers]))
+    record.mentions = msgspec.convert(mentions, list[MentionRecord] | None)
+    record.answers = msgspec.convert(answers, list[AnswerRecord] | None)
+
+
+def _too_long(record: Record) -> str | None:
+    for field in _WORDS:
+        most = limits.ID_CHARACTERS if field == "id" else limits.MESSAGE_CHARACTERS
+        if (length := len(getattr(record, field) or "")) > most:
+            return f"the {field} has {length:,} characters; the limit is {most:,}"
+    return None
+
+
+def generated_id(record: Record) -> str:
+    """The same for the same message, wherever in whichever file it stands."""
+    content = f"{record.text}\0{record.author}\0{record.created_at}"
+    return _GENERATED + blake2b(content.encode(), digest_size=10).hexdigest()

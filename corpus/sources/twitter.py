@@ -1,0 +1,189 @@
+"""Twitter and X: API v1.1, API v2 as twarc2 saves it, and the account archive."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from corpus.records import Record
+from corpus.sources.dates import parse_time
+from corpus.sources.files import File
+from corpus.sources.posts import Post, Reading
+from corpus.sources.rows import label, locate, unescape
+
+_ANCHOR = re.compile(r"<[^>]*>")
+_RETWEET = re.compile(r"RT @\w+: ")
+ARCHIVE_PREFIX = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")
+
+
+class _User(Struct, gc=False):
+    id_str: str | None = None
+    screen_name: str | None = None
+    location: str | None = None
+    protected: bool | None = None
+
+
+class _Long(Struct, gc=False):
+    full_text: str | None = None
+
+
+class _Point(Struct, gc=False):
+    coordinates: tuple[float, float] | None = None
+
+
+class Body(Struct, gc=False, kw_only=True):
+    text: str | None = None
+    full_text: str | None = None
+    extended_tweet: _Long | None = None
+
+
+class Tweet(Body, gc=False, kw_only=True):
+    """What is read of a v1.1 tweet. Decoding skips the rest, which is most of it."""
+
+    id_str: str
+    user: _User
+    retweeted_status: Body | None = None
+    created_at: str | None = None
+    lang: str | None = None
+    source: str | None = None
+    coordinates: _Point | None = None
+    geo: _Point | None = None
+
+
+def v1_text(tweet: Tweet) -> str:
+    body = tweet.retweeted_status or tweet
+    long = body.extended_tweet
+    return unescape((long and long.full_text) or body.full_text or body.text or "")
+
+
+def v1_post(tweet: Tweet, reading: Reading) -> Post:
+    post = Post(
+        id=tweet.id_str,
+        text=v1_text(tweet),
+        author=tweet.user.id_str or tweet.user.screen_name,
+        author_location=tweet.user.location or None,
+        lang=tweet.lang,
+        retweet=tweet.retweeted_status is not None,
+        public=not tweet.user.protected,
+        client=tweet.source and _ANCHOR.sub("", tweet.source),
+    )
+    if tweet.coordinates and tweet.coordinates.coordinates:
+        locate(post, *tweet.coordinates.coordinates[::-1], reading)
+    elif tweet.geo and tweet.geo.coordinates:
+        locate(post, *tweet.geo.coordinates, reading)
+    return timed(post, tweet.created_at, reading)
+
+
+def is_v1(item: dict[str, Any]) -> bool:
+    user = item.get("user")
+    if isinstance(user, dict):
+        return "id_str" in item or ("screen_name" in user and "created_at" in item)
+    return "id_str" in item and bool({"entities", "retweeted_status", "extended_tweet"} & set(item))
+
+
+def read_v1(item: dict[str, Any], reading: Reading) -> Post:
+    user = item["user"] if isinstance(item.get("user"), dict) else {}
+    item["user"] = {**user, "id_str": label(user.get("id_str") or user.get("id"))}
+    item["id_str"] = label(item.get("id_str") or item.get("id")) or ""
+    return v1_post(msgspec.convert(item, Tweet, strict=False), reading)
+
+
+def timed(post: Post, time: Any, reading: Reading) -> Post:
+    if time:
+        try:
+            post.created_at = parse_time(time)
+        except ValueError:
+            reading.report.note("Times left out", f"{time!r} is not a date")
+    return post
+
+
+V2_MARKS = {
+    *("edit_history_tweet_ids", "edit_history_post_ids", "referenced_tweets", "referenced_posts"),
+    *("note_tweet", "note_post", "public_metrics", "__twarc", "reply_settings"),
+}
+
+
+def is_v2(item: dict[str, Any]) -> bool:
+    nested = isinstance(item.get("author"), dict) or isinstance(item.get("geo"), dict)
+    marked = "author_id" in item and (nested or "conversation_id" in item or "entities" in item)
+    return "text" in item and (marked or not V2_MARKS.isdisjoint(item))
+
+
+class Includes:
+    """The users and quoted tweets that a v2 response lists beside its data."""
+
+    def __init__(self, includes: dict[str, Any]) -> None:
+        self.users = {user.get("id"): user for user in includes.get("users", ())}
+        tweets = (*includes.get("tweets", ()), *includes.get("posts", ()))
+        self.tweets = {tweet.get("id"): tweet for tweet in tweets}
+
+
+def read_v2(item: dict[str, Any], includes: Includes, reading: Reading) -> Post:
+    body, retweet = item, False
+    for other in item.get("referenced_tweets") or item.get("referenced_posts") or ():
+        if other.get("type") == "retweeted":
+            retweet = True
+            body = other if "text" in other else includes.tweets.get(other.get("id"), item)
+    long = body.get("note_tweet") or body.get("note_post") or {}
+    user = item.get("author") or includes.users.get(item.get("author_id")) or {}
+    post = Post(
+        id=label(item.get("id")) or "",
+        text=unescape(string(long.get("text") or body["text"])),
+        author=label(item.get("author_id") or user),
+        author_location=label(user.get("location")),
+        lang=label(item.get("lang")),
+        retweet=retweet,
+        public=not user.get("protected"),
+        client=label(item.get("source")),
+    )
+    if point := ((item.get("geo") or {}).get("coordinates") or {}).get("coordinates"):
+        locate(post, point[1], point[0], reading)
+    return timed(post, item.get("created_at"), reading)
+
+
+def string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError("its text is not a string")
+    return value
+
+
+class Archive:
+    """What an X archive keeps outside tweets.js: whose it is, and the whole of long posts."""
+
+    def __init__(self, file: File) -> None:
+        self.author: str | None = None
+        self.notes = defaultdict(list)
+        try:
+            for entry in _entries(file, "account.js"):
+                self.author = label(entry["account"]["username"])
+            for entry in _entries(file, "note-tweet.js"):
+                note = entry["noteTweet"]
+                second = round(parse_time(note["createdAt"]).timestamp())
+                self.notes[second].append(string(note["core"]["text"]))
+        except (ValueError, LookupError, TypeError, RecursionError):
+            self.broken = True
+        else:
+            self.broken = False
+
+    def complete(self, post: Record) -> None:
+        post.author = post.author or self.author
+        if isinstance(post, Post) and _RETWEET.match(post.text):
+            post.retweet = True
+        if post.created_at and self.notes:
+            # A note has no tweet id, so it is found by its time and its first words.
+            second = round(post.created_at.timestamp())
+            start = re.split(r"…|https?://", re.sub(r"^(@\w+ )+", "", post.text))[0][:40].strip()
+            for near in range(second - 5, second + 6):
+                for text in self.notes.get(near, ()):
+                    if start and start in text[:400] and len(text) > len(post.text) - 30:
+                        post.text = text
+
+
+def _entries(file: File, name: str) -> Iterator[Any]:
+    if stream := file.beside(name):
+        with stream:
+            yield from json.loads(stream.read().partition(b"=")[2].strip().rstrip(b";"))
