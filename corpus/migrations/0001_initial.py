@@ -72,7 +72,7 @@ class Migration(migrations.Migration):
                         help_text="The share of workers who must agree on every word.",
                         max_digits=5,
                         validators=[
-                            django.core.validators.MinValueValidator(Decimal("0.5001")),
+                            django.core.validators.MinValueValidator(Decimal("0.51")),
                             django.core.validators.MaxValueValidator(1),
                         ],
                     ),
@@ -91,11 +91,9 @@ class Migration(migrations.Migration):
                 (
                     "policy",
                     models.CharField(
-                        choices=[
-                            ("majority", "Majority: the paper's rule"),
-                            ("adaptive", "Adaptive: ask again only where the reading is unsure"),
-                        ],
+                        choices=[("majority", "Majority"), ("adaptive", "Adaptive")],
                         default="majority",
+                        help_text="Adaptive buys another answer only where the reading is unsure.",
                         max_length=10,
                     ),
                 ),
@@ -735,6 +733,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="revision",
             constraint=models.UniqueConstraint(fields=("message", "number"), name="one_revision"),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(fields=["project", "id"], name="message_order"),
         ),
         migrations.AddIndex(
             model_name="message",
