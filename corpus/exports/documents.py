@@ -13,7 +13,7 @@ from corpus.records import MentionRecord, Span
 LABEL = "LOC"
 _encode = msgspec.json.Encoder().encode
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_PLACE = ("geonames_id", "name", "feature_class", "feature_code", "country", "flags")
+_PLACE = ("geonames_id", "name", "feature_class", "feature_code", "country", "decided_by")
 
 
 def jsonl(records: Iterable[Any]) -> Iterator[bytes]:
@@ -51,7 +51,6 @@ def _feature(record: Exported, mention: MentionRecord) -> dict[str, Any]:
             **{field: getattr(mention, field) for field in _PLACE},
             # GIS attribute tables have no lists.
             "flags": " ".join(mention.flags),
-            **({"experts": record.experts} if record.experts else {}),
         },
     }
 
@@ -93,7 +92,7 @@ def lgl(records: Iterable[Exported]) -> Iterator[bytes]:
         mentions = record.mentions or ()
         docid = _xml(record.id).replace('"', "&quot;").replace("\n", "&#10;").replace("\t", "&#9;")
         yield (
-            f'<article docid="{docid}">{_tags(experts=record.experts)}\n'
+            f'<article docid="{docid}">\n'
             f"  <text>{_xml(record.text)}</text>\n"
             f'  <toponyms count="{len(mentions)}">\n{"".join(map(_toponym, mentions))}'
             "  </toponyms>\n</article>\n"
@@ -108,7 +107,8 @@ def _toponym(mention: MentionRecord) -> str:
         place = _tags(name=mention.name, fclass=mention.feature_class, fcode=mention.feature_code)
         place += _tags(lat=mention.lat, lon=mention.lon, countrycode=mention.country)
         inside += f"<gaztag{key}>{place}</gaztag>"
-    return f"    <toponym>{inside}{_tags(flags=' '.join(mention.flags) or None)}</toponym>\n"
+    inside += _tags(flags=" ".join(mention.flags) or None, decided_by=mention.decided_by)
+    return f"    <toponym>{inside}</toponym>\n"
 
 
 def _tags(**values: Any) -> str:

@@ -24,7 +24,7 @@ _MESSAGES = """
     SELECT m.id, m.source_id, m.text, m.author, m.author_location, m.created_at, m.lang, m.lat,
       m.lon, m.keyword, m.status, n.start, n."end", n.text, n.geonames_id, n.name, n.lat, n.lon,
       CAST(n.flags AS TEXT), n.feature_class, n.feature_code, n.country, n.qualifier, n.kind,
-      CAST(n.stand_ins AS TEXT)
+      n.decided_by, CAST(n.stand_ins AS TEXT)
     FROM corpus_message m LEFT JOIN corpus_mention n ON n.message_id = m.id
     WHERE m.id IN ({ids}) ORDER BY m.id, n.start
 """
@@ -58,11 +58,11 @@ def pages(
     last = 0
     while ids := _next_ids(project, statuses, last):
         last = ids[-1]
-        page = _messages(ids, statuses, project.experts)
+        page = _messages(ids, statuses)
         if answers:
             given = _answers(ids)
             for pk, record in page.items():
-                record.answers = given[pk]
+                record.answers = given[pk] if record.status != Status.WITHDRAWN else []
         if disputes:
             found = _disputes(ids)
             for pk, record in page.items():
@@ -78,7 +78,7 @@ def _next_ids(project: Project, statuses: Sequence[str], after: int) -> list[int
     return sorted(set(ids))[:PAGE]
 
 
-def _messages(ids: Sequence[int], statuses: Sequence[str], experts: int) -> dict[int, Exported]:
+def _messages(ids: Sequence[int], statuses: Sequence[str]) -> dict[int, Exported]:
     page: dict[int, Exported] = {}
     wanted, accepted = set(statuses), set(ACCEPTED)
     for row in fetch(_MESSAGES.format(ids=marks(ids)), *ids):
@@ -98,7 +98,6 @@ def _messages(ids: Sequence[int], statuses: Sequence[str], experts: int) -> dict
                 keyword=keyword or None,
                 status=stage,
                 mentions=[] if stage in accepted else None,
-                experts=1 if experts == 1 else None,
             )
         if row[11] is not None and record.mentions is not None:
             record.mentions.append(_mention(*row[11:]))
@@ -109,7 +108,7 @@ def _mention(*row: Any) -> PlacedMention:
     start, end, text, geonames_id, name, lat, lon, flags, *texts, stand_ins = row
     mention = PlacedMention(start, end, text, geonames_id, name or None, lat, lon, _list(flags))
     mention.feature_class, mention.feature_code, mention.country = (t or None for t in texts[:3])
-    mention.qualifier, mention.kind = texts[3] or None, texts[4] or None
+    mention.qualifier, mention.kind, mention.decided_by = (t or None for t in texts[3:])
     mention.stand_ins = _list(stand_ins)
     return mention
 

@@ -24,6 +24,4 @@ class DisputeRecord(Struct, gc=False):
 
 
 class Exported(Record, kw_only=True):
-    # 1 where a single expert chose the places and nobody checked them.
-    experts: int | None = None
     disputes: list[DisputeRecord] | None = None

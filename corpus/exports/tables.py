@@ -14,7 +14,7 @@ from corpus.records import FLAGS, MentionRecord
 from corpus.tokens import split_tokens, tokenize
 
 _TEXT_COLUMNS = ("id", "text", "author", "author_location", "lang", "keyword", "status", "places")
-_OTHER_COLUMNS = ("created_at", "lat", "lon", "experts", "mentions", "answers", "disputes")
+_OTHER_COLUMNS = ("created_at", "lat", "lon", "mentions", "answers", "disputes")
 _GEOCORPORA_COLUMNS = (
     *("feature_id", "tweet_id_str", "tweet_text", "tweet_created_at", "tweet_user_location"),
     *("tweet_user_timezone", "tweet_coordinates_latitude", "tweet_coordinates_longitude"),
@@ -47,8 +47,7 @@ def spreadsheet(records: Iterable[Exported]) -> Iterator[bytes]:
                 guarded.append(_TEXT_COLUMNS[index])
         created_at = record.created_at and record.created_at.isoformat()
         lists = map(_json, (record.mentions, record.answers, record.disputes))
-        numbers = (record.lat, record.lon, record.experts)
-        yield line([*texts, created_at, *numbers, *lists, " ".join(guarded)])
+        yield line([*texts, created_at, record.lat, record.lon, *lists, " ".join(guarded)])
 
 
 def _json(value: Any) -> str:
