@@ -14,7 +14,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
-from corpus.errors import Refusal, Unavailable
+from corpus.errors import Refusal, TooOften, Unavailable
 from corpus.models import Membership, Project, Role
 
 
@@ -93,11 +93,11 @@ def page(access: Access) -> Callable[[View], View]:
                 return view(request, **route)
             except (Refusal, Unavailable) as error:
                 back = request.headers.get("Referer", "")
-                if request.method == "POST" and back.startswith(request.build_absolute_uri("/")):
+                sent_by_a_page = back.startswith(request.build_absolute_uri("/"))
+                if request.method == "POST" and sent_by_a_page and not isinstance(error, TooOften):
                     messages.error(request, str(error))
                     return redirect(back)
-                status = 400 if isinstance(error, Refusal) else 503
-                return render(request, "refused.html", {"problem": str(error)}, status=status)
+                return render(request, "refused.html", {"problem": str(error)}, status=error.status)
 
         guarded.access = access  # type: ignore[attr-defined]
         return guarded

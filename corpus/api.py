@@ -46,7 +46,7 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
-        return Response({"detail": str(error)}, 400)
+        return Response({"detail": str(error)}, error.status)
     if isinstance(error, Unavailable | OperationalError | InterfaceError):
         detail = str(error) if isinstance(error, Unavailable) else "The database is unavailable."
         return Response({"detail": detail}, 503, headers={"Retry-After": "5"})

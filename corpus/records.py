@@ -31,6 +31,7 @@ class MentionRecord(Struct, omit_defaults=True, gc=False):
     country: str | None = None
     qualifier: str | None = None
     kind: str | None = None
+    decided_by: str | None = None
     stand_ins: list[dict[str, Any]] = []
 
 

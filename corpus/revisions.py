@@ -12,7 +12,10 @@ from corpus.database import fetch, insert_rows, marks
 from corpus.models import Mention, Status
 from corpus.records import MentionRecord
 
-_TEXTS = ("text", "qualifier", "kind", "name", "feature_class", "feature_code", "country")
+_TEXTS = (
+    *("text", "qualifier", "kind", "name", "feature_class", "feature_code", "country"),
+    "decided_by",
+)
 _NUMBERS = ("start", "end", "geonames_id", "lat", "lon")
 _LISTS = ("flags", "stand_ins")
 _REVISION = (

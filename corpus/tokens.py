@@ -82,15 +82,19 @@ def check_spans(text: str, spans: Iterable[Sequence[int]]) -> list[Span]:
 def trim_spans(text: str, spans: Iterable[Span]) -> list[Span]:
     """Drop spaces and signs from the ends, so that ` Paris` and `Paris,` are the same vote.
 
-    `U.S.` keeps its last dot, and `Halle (Saale)` its bracket. A span of signs alone vanishes.
+    `U.S.` keeps its last dot, `Halle (Saale)` its bracket and a handle its `@`. A span of signs
+    alone vanishes.
     """
     trimmed = []
     for start, end in spans:
-        graphemes = _GRAPHEME.finditer(text, start, end)
-        letters = [match.span() for match in graphemes if match[0][0].isalnum()]
-        if letters:
-            start, end = letters[0][0], letters[-1][1]
-            name, after = text[start:end], text[end : end + 1]
-            closes = after in _BRACKETS and name.count(_BRACKETS[after]) > name.count(after)
-            trimmed.append((start, end + bool(closes or (after == "." and _DOTTED.search(name)))))
+        if not (text[start].isalnum() and text[end - 1].isalnum()):
+            graphemes = _GRAPHEME.finditer(text, start, end)
+            letters = [match.span() for match in graphemes if match[0][0].isalnum()]
+            if not letters:
+                continue
+            handle = letters[0][0] > start and text[letters[0][0] - 1] == "@"
+            start, end = letters[0][0] - handle, letters[-1][1]
+        name, after = text[start:end], text[end : end + 1]
+        closes = after in _BRACKETS and name.count(_BRACKETS[after]) > name.count(after)
+        trimmed.append((start, end + bool(closes or (after == "." and _DOTTED.search(name)))))
     return trimmed

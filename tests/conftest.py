@@ -3,8 +3,6 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.support.services import service
-
 pytest_plugins = [
     "tests.support.browser",
     "tests.support.processes",
@@ -17,6 +15,6 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _chosen_database():
+def _chosen_database(request):
     if os.environ.get("GEOLOOM_TEST_DATABASE") == "postgres":
-        service("POSTGRES")
+        request.getfixturevalue("postgres_server")

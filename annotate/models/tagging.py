@@ -22,8 +22,8 @@ class Lease(models.Model):
     deadline = models.FloatField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["message", "worker"], name="one_lease")]
         indexes = [
+            models.Index(fields=["message", "worker"], name="lease_message"),
             models.Index(fields=["worker", "task"], name="lease_task"),
-            models.Index(fields=["worker"], condition=Q(state="held"), name="lease_held"),
+            models.Index(fields=["worker", "state"], condition=Q(state="held"), name="lease_held"),
         ]

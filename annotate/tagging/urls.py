@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from annotate.tagging import api, views
+
+urlpatterns = [
+    path("api/tagging/next", api.Next.as_view()),
+    path("api/tagging/answer", api.Submit.as_view()),
+    path("api/tagging/skip", api.Skip.as_view()),
+    path("api/projects/<slug:slug>/invitations", api.Invitations.as_view()),
+    path("work/<str:token>", views.work, name="work"),
+]

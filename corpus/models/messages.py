@@ -45,6 +45,7 @@ class Message(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "source_id"], name="one_message")]
         indexes = [
+            models.Index(fields=["project", "id"], name="message_order"),
             models.Index(fields=["project", "status", "id"], name="message_stage"),
             models.Index(
                 fields=["project", "reopened", "id"], condition=Q(wanted__gt=0), name="message_open"
@@ -102,6 +103,8 @@ class Mention(models.Model):
     country = models.TextField(db_default="")
     hierarchy = models.TextField(db_default="")
     edition = models.TextField(db_default="")
+    # one expert, two experts, reconciled or ruling
+    decided_by = models.TextField(db_default="")
     flags = models.JSONField(null=True)
     stand_ins = models.JSONField(null=True)
 
@@ -110,3 +113,4 @@ class Mention(models.Model):
             models.UniqueConstraint(fields=["message", "start", "end"], name="one_mention"),
             models.CheckConstraint(condition=Q(start__lt=F("end")), name="mention_has_length"),
         ]
+        indexes = [models.Index(fields=["lat"], name="mention_latitude")]

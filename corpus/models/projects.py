@@ -14,8 +14,8 @@ def _between(low: int | Decimal, high: int) -> list[MinValueValidator | MaxValue
 
 class Project(models.Model):
     class Policy(models.TextChoices):
-        MAJORITY = "majority", "Majority: the paper's rule"
-        ADAPTIVE = "adaptive", "Adaptive: ask again only where the reading is unsure"
+        MAJORITY = "majority", "Majority"
+        ADAPTIVE = "adaptive", "Adaptive"
 
     slug = models.SlugField("short name", unique=True, help_text="Used in links and commands.")
     name = models.CharField(max_length=120, blank=True)
@@ -32,13 +32,18 @@ class Project(models.Model):
         max_digits=5,
         decimal_places=4,
         default=Decimal("0.7"),
-        validators=_between(Decimal("0.5001"), 1),
+        validators=_between(Decimal("0.51"), 1),
         help_text="The share of workers who must agree on every word.",
     )
     per_task = models.PositiveSmallIntegerField(
         "messages a task", default=2, validators=_between(1, 20)
     )
-    policy = models.CharField(max_length=10, choices=Policy, default=Policy.MAJORITY)
+    policy = models.CharField(
+        max_length=10,
+        choices=Policy,
+        default=Policy.MAJORITY,
+        help_text="Adaptive buys another answer only where the reading is unsure.",
+    )
     lease_minutes = models.PositiveIntegerField(
         "minutes to answer",
         default=30,
@@ -97,3 +102,12 @@ class Token(models.Model):
     kind = models.CharField(max_length=4, choices=Kind)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Attempts(models.Model):
+    """See `corpus.rate_limits`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    count = models.IntegerField()
+    # Seconds since the epoch.
+    ends = models.FloatField()

@@ -8,7 +8,7 @@ import pytest
 from django.test import Client
 from playwright.sync_api import sync_playwright
 
-from tests.support.services import missing
+from tests.support.required import missing
 
 FLAGS = [
     "--disable-background-networking",

@@ -7,9 +7,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-
-def missing(what, remedy):
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"No {what}: {remedy}.")
+from tests.support.required import missing
 
 
 def service(name):
@@ -19,10 +17,15 @@ def service(name):
     return os.environ[variable]
 
 
+@pytest.fixture(scope="session")
+def postgres_server():
+    return service("POSTGRES")
+
+
 @pytest.fixture
-def postgres_url():
+def postgres_url(postgres_server):
     """A new, empty database."""
-    server, name = service("POSTGRES"), f"geoloom_{secrets.token_hex(6)}"
+    server, name = postgres_server, f"geoloom_{secrets.token_hex(6)}"
     with psycopg.connect(server, autocommit=True) as admin:
         admin.execute(f"CREATE DATABASE {name}")
     yield urlsplit(server)._replace(path=f"/{name}").geturl()
