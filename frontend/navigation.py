@@ -13,6 +13,7 @@ PROJECT = {
     ],
     "Geocode": [
         ("Workbench", "geocode", Access.EXPERT),
+        ("Flagged", "flagged", Access.MANAGER),
         ("Experts", "experts", Access.MANAGER),
         ("Corpus map", "corpus_map", Access.EXPERT),
     ],

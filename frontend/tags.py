@@ -41,6 +41,8 @@ def marked(text: str, spans: Iterable[Any]) -> SafeString:
     pairs = sorted((s.start, s.end) if hasattr(s, "start") else tuple(s) for s in spans or ())
     parts, reached = [], 0
     for start, end in pairs:
+        if start >= len(text):
+            break
         start = max(start, reached)
         parts.append(format_html("{}<mark>{}</mark>", text[reached:start], text[start:end]))
         reached = max(end, reached)

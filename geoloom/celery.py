@@ -44,6 +44,17 @@ def start_chores(**_: Any) -> None:
     threading.Thread(target=_do_chores, daemon=True).start()
 
 
+@signals.worker_shutting_down.connect
+def stop_at_once(**_: Any) -> None:
+    """Jobs are safe to run twice, so Ctrl-C need not wait for an hour's training."""
+    from corpus.jobs.running import hand_back
+
+    leaving = threading.Thread(target=hand_back, daemon=True)
+    leaving.start()
+    leaving.join(timeout=3)
+    os._exit(0)
+
+
 def _do_chores() -> None:
     from corpus.jobs.queue import dispatch
 

@@ -38,7 +38,7 @@ COMMANDS = {
     "parser": Entry("corpus.geoparser.cli:parser", "Train the built-in geoparser.", False),
     "evaluate": Entry("corpus.scoring.cli:evaluate", "Score a geoparser against gold.", False),
     "locate": Entry("locate.cli:locate", "Estimate where posts were written.", False),
-    "worker": Entry("geoloom.serve:worker", "Run a background worker alone."),
+    "worker": Entry("geoloom.worker:worker", "Run a background worker alone."),
     "doctor": Entry("geoloom.operations.doctor:doctor", "Check each part of the set-up.", False),
     "backup": Entry("geoloom.operations.backup:backup", "Save the database and the home."),
     "restore": Entry("geoloom.operations.backup:restore", "Load a backup."),

@@ -1,18 +1,26 @@
 """`geoloom serve`: gunicorn and a Celery worker, kept alive together and stopped together."""
 
+import gc
 import os
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
+from django.db import connection
+from django.urls import get_resolver
+from gunicorn.app.base import BaseApplication
+from gunicorn.arbiter import Arbiter
+from gunicorn.glogging import Logger
 
 from corpus.console import say
 from corpus.database import open_database
 from corpus.errors import Refusal
 from corpus.home import home, site_url
 from corpus.jobs.processes import CORES
+from geoloom.logs import WithoutTokens
 
 
 @click.command()
@@ -20,23 +28,19 @@ from corpus.jobs.processes import CORES
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535))
 @click.option("--no-worker", is_flag=True, help="Leave jobs to `geoloom worker` processes.")
 def serve(host: str, port: int, no_worker: bool) -> None:
-    """Run the web server and a background worker. Ctrl-C stops both."""
+    """Run the web server and a background worker. Ctrl-C stops both.
+
+    To be reached under a name, set GEOLOOM_URL to the address that people will open.
+    """
     listener = _listen(host, port)
-    shown = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    address = f"http://{shown}:{listener.getsockname()[1]}"
-    os.environ.setdefault("GEOLOOM_URL", address)
+    name = "127.0.0.1" if host in ("", "0.0.0.0") else "::1" if host == "::" else host
+    address = f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}"
+    os.environ["GEOLOOM_URL"] = os.environ.get("GEOLOOM_URL") or address
     (home() / "address").write_text(site_url())
     open_database()
-    say(f"Geoloom is at {site_url()}, with its data in {home()}")
-
-    from django.db import connection
-
-    from geoloom.wsgi import application
-
+    _greet()
     connection.close()
-    if not no_worker:
-        subprocess.Popen([sys.executable, "-m", "geoloom", "worker"])
-    _run_gunicorn(application, listener)
+    Supervisor(Site(listener), with_worker=not no_worker).run()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -47,31 +51,68 @@ def _listen(host: str, port: int) -> socket.socket:
         raise Refusal(f"Cannot listen on {host}:{port}: {error.strerror}. Try --port.") from None
 
 
-def _run_gunicorn(application: Any, listener: socket.socket) -> None:
-    from gunicorn.app.base import BaseApplication
+def _greet() -> None:
+    from corpus.accounts import people
 
-    class Server(BaseApplication):
-        def load_config(self) -> None:
-            options = {
-                "bind": f"fd://{listener.detach()}",
-                "workers": min(CORES, 8),
-                "threads": 8,
-                "loglevel": "warning",
-            }
-            for name, value in options.items():
-                self.cfg.set(name, value)
-
-        def load(self) -> Any:
-            return application
-
-    Server().run()
+    say(f"Geoloom is at {site_url()} and keeps its data in {home()}. Ctrl-C stops it.")
+    if not people.has_administrator():
+        say(f"\nOpen this link to create the administrator:\n\n  {people.password_link(None)}\n")
 
 
-@click.command()
-def worker() -> None:
-    """Run a background worker alone, as on a further machine."""
-    from geoloom.celery import app
+class ServerLog(Logger):
+    def setup(self, cfg: Any) -> None:
+        super().setup(cfg)
+        for handler in self.error_log.handlers:
+            handler.setFormatter(WithoutTokens())
 
-    app.worker_main(
-        ["--quiet", "worker", "--pool=threads", "--concurrency=4", "--without-heartbeat"]
-    )
+
+class Site(BaseApplication):
+    def __init__(self, listener: socket.socket) -> None:
+        self.options = {
+            "bind": f"fd://{listener.detach()}",
+            "workers": min(CORES, 8),
+            "threads": 8,
+            "keepalive": 75,
+            "graceful_timeout": 3,
+            "preload_app": True,
+            "loglevel": "warning",
+            "logger_class": ServerLog,
+            "control_socket_disable": True,
+        }
+        super().__init__()
+
+    def load_config(self) -> None:
+        for name, value in self.options.items():
+            self.cfg.set(name, value)
+
+    def load(self) -> Any:
+        from geoloom.wsgi import application
+
+        # Load every view before forking, and spare the collector from walking it all again.
+        get_resolver().check()
+        gc.freeze()
+        return application
+
+
+class Supervisor(Arbiter):
+    """Gunicorn's master process, which here also keeps a Celery worker alive."""
+
+    def __init__(self, site: Site, with_worker: bool) -> None:
+        self.with_worker = with_worker
+        self.background: subprocess.Popen[bytes] | None = None
+        super().__init__(site)
+
+    def manage_workers(self) -> None:
+        super().manage_workers()
+        if self.with_worker and (self.background is None or self.background.poll() is not None):
+            line = [sys.executable, "-P", "-m", "geoloom", "worker", "--parent", str(os.getpid())]
+            self.background = subprocess.Popen(line, stdout=subprocess.DEVNULL)
+
+    def stop(self, graceful: bool = True) -> None:
+        if self.background:
+            self.background.terminate()
+        super().stop(graceful)
+        if self.background:
+            with suppress(subprocess.TimeoutExpired):
+                self.background.wait(5)
+            self.background.kill()

@@ -82,7 +82,7 @@ if _database["ENGINE"].endswith("sqlite3"):
     _database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA secure_delete=ON",
     }
 else:
     _database.setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
@@ -126,17 +126,24 @@ SPECTACULAR_SETTINGS = {
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
 TILE_URL = env.str("GEOLOOM_TILE_URL", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
+TILE_CREDIT = env.str("GEOLOOM_TILE_CREDIT", "")
 
-# `corpus` stores imported messages; `annotate`, which it may not import, decides on them.
+# Where an app needs one that it may not import, it calls the function named here.
 FIRST_ASK = "annotate.agreement.deciding.first_ask"
 REVIEW = "annotate.agreement.deciding.review"
+RULES_CHANGED = "annotate.agreement.reopening.rules_changed"
+AGREEMENT_FIGURES = "annotate.agreement.analysis.agreement_figures"
+FORGET = ["annotate.geocoding.cases.erase"]
+
 # Quick checks that a worker makes every so many seconds. Anything slow starts a routine job.
 # Commands make the pipeline's checks too, so that they need no server.
-PIPELINE_CHORES: dict[str, int] = {}
+PIPELINE_CHORES = {"annotate.geocoding.alternates.request_alternates": 1}
 CHORES = {
     **PIPELINE_CHORES,
     "corpus.jobs.queue.requeue_stale": 2,
+    "annotate.tagging.leasing.expire_leases": 5,
     "corpus.uploads.forget_old": 3600,
+    "corpus.rate_limits.forget_old": 3600,
 }
 
 LOGGING = {

@@ -53,6 +53,15 @@ class Running:
         return bool(own.update(heartbeat=timezone.now(), **fields))
 
 
+_held: set[Running] = set()
+
+
+def hand_back() -> None:
+    """Queue this process's jobs again, just before it exits, so that nobody waits for them."""
+    for job in list(_held):
+        job.update(state=Job.State.QUEUED, due_at=timezone.now())
+
+
 def claim(job_id: int) -> Job | None:
     queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
     if queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
@@ -69,6 +78,7 @@ def run(job_id: int, watcher: Progress | None = None, pool: Executor | None = No
 def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None = None) -> None:
     job = Running(row, watcher)
     finished = threading.Event()
+    _held.add(job)
     threading.Thread(target=_beat, args=(job, finished), daemon=True).start()
     try:
         report = _work(job, pool)
@@ -87,6 +97,7 @@ def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None
             Job.objects.filter(key=row.key).exclude(state__in=Job.ACTIVE).delete()
     finally:
         finished.set()
+        _held.discard(job)
 
 
 def _work(job: Running, pool: Executor | None) -> Any:

@@ -3,8 +3,8 @@ from typing import Any
 
 import click
 
-from corpus import status as stages
 from corpus.console import json_option, print_json, print_table, project_argument, say
+from corpus.jobs.foreground import catch_up
 from corpus.models import Project
 from corpus.projects import managing
 
@@ -43,13 +43,34 @@ def create(**options: Any) -> None:
     say(f"Created {created.slug}. Add messages with: geoloom import {created.slug} FILE")
 
 
+@project.command("set")
+@project_argument
+@rule_options
+def set_(project: Project, **options: Any) -> None:
+    """Change a project's rules. What is already accepted stays."""
+    managing.change_project(project, **_given(options))
+    catch_up(project)
+
+
+@project.command("list")
+@json_option
+def list_(as_json: bool) -> None:
+    """List the projects."""
+    reports = [managing.status_report(each) for each in Project.objects.order_by("slug")]
+    if as_json:
+        print_json(reports)
+    else:
+        rows = [(each["project"], each["messages"], each["status"]["complete"]) for each in reports]
+        print_table(["Project", "Messages", "Complete"], rows)
+
+
 @click.command()
 @project_argument
 @json_option
 def status(project: Project, as_json: bool) -> None:
     """Count the messages in each stage."""
-    counts = stages.counts(project.pk)
+    report = managing.status_report(project)
     if as_json:
-        print_json({"project": project.slug, "messages": sum(counts.values()), "status": counts})
+        print_json(report)
     else:
-        print_table(["Stage", "Messages"], [*counts.items(), ("all", sum(counts.values()))])
+        print_table(["Stage", "Messages"], [*report["status"].items(), ("all", report["messages"])])

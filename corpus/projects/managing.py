@@ -2,12 +2,21 @@
 
 from typing import Any
 
+from django.conf import settings as site
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils.module_loading import import_string
 
+from corpus import status
 from corpus.errors import Refusal
 from corpus.models import Membership, Project, Role
+
+_RULES = ("min_answers", "max_answers", "agreement", "policy")
+SETTINGS: tuple[str, ...] = (
+    *("name", *_RULES, "per_task", "lease_minutes", "experts"),
+    *("tag", "do_not_tag", "hard_cases"),
+)
 
 
 def find_project(slug: str) -> Project:
@@ -31,6 +40,18 @@ def create_project(manager: User | None = None, **settings: Any) -> Project:
     if manager:
         Membership.objects.create(project=project, user=manager, role=Role.MANAGER)
     return project
+
+
+def change_project(project: Project, **settings: Any) -> None:
+    before = [getattr(project, rule) for rule in _RULES]
+    _save(project, settings)
+    if before != [getattr(project, rule) for rule in _RULES]:
+        import_string(site.RULES_CHANGED)(project)
+
+
+def status_report(project: Project) -> dict[str, Any]:
+    counts = status.counts(project.pk)
+    return {"project": project.slug, "messages": sum(counts.values()), "status": counts}
 
 
 def _save(project: Project, settings: dict[str, Any]) -> None:

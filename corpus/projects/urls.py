@@ -1,3 +1,15 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.projects import api, browsing, views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("new-project/", views.new_project, name="new_project"),
+    path("projects/<slug:slug>/", views.overview, name="project"),
+    path("projects/<slug:slug>/settings/", views.project_settings, name="project_settings"),
+    path("projects/<slug:slug>/messages/", browsing.message_list, name="messages"),
+    path("projects/<slug:slug>/messages/<int:pk>/", browsing.message_detail, name="message"),
+    path("api/projects", api.Projects.as_view()),
+    path("api/projects/<slug:slug>", api.ProjectSettings.as_view()),
+    path("api/projects/<slug:slug>/status", api.ProjectStatus.as_view()),
+]
