@@ -147,6 +147,7 @@ class Migration(migrations.Migration):
                 ("model", models.TextField(default="")),
                 ("answers", models.PositiveIntegerField(default=0)),
                 ("adjudicated", models.PositiveIntegerField(default=0)),
+                ("audit", models.JSONField(null=True)),
                 ("at", models.DateTimeField(auto_now=True)),
             ],
         ),
