@@ -406,7 +406,20 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("task", models.CharField(max_length=32)),
-                ("held", models.BooleanField(default=True)),
+                ("position", models.PositiveSmallIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("held", "Held"),
+                            ("answered", "Answered"),
+                            ("skipped", "Skipped"),
+                            ("expired", "Expired"),
+                        ],
+                        default="held",
+                        max_length=10,
+                    ),
+                ),
                 ("spans", models.JSONField(null=True)),
                 ("correct", models.BooleanField(null=True)),
                 (
@@ -562,6 +575,8 @@ class Migration(migrations.Migration):
                 ),
                 ("message_ids", models.JSONField(default=list)),
                 ("feedback", models.TextField(db_default="")),
+                ("token_digest", models.CharField(db_default="", max_length=64)),
+                ("answered", models.PositiveIntegerField(db_default=0)),
                 ("started", models.FloatField(null=True)),
                 ("seconds", models.FloatField(null=True)),
                 (
@@ -759,12 +774,6 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="case",
             index=models.Index(fields=["project", "waiting", "id"], name="case_queue"),
-        ),
-        migrations.AddIndex(
-            model_name="checkanswer",
-            index=models.Index(
-                condition=models.Q(("held", True)), fields=["worker"], name="check_held"
-            ),
         ),
         migrations.AddConstraint(
             model_name="checkanswer",
