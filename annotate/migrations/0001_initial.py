@@ -552,7 +552,7 @@ class Migration(migrations.Migration):
                             ("working", "Working"),
                             ("done", "Done"),
                             ("abandoned", "Abandoned"),
-                            ("empty", "Empty"),
+                            ("incomplete", "Incomplete"),
                         ],
                         default="working",
                         max_length=10,
