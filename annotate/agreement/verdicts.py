@@ -1,6 +1,7 @@
 """What a policy is shown of a message, what it answers, and the majority policy."""
 
 from collections.abc import Sequence
+from hashlib import blake2b
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -9,6 +10,8 @@ from annotate.agreement.majority import Rules, answers_to_buy, find_consensus
 from annotate.agreement.resolutions import IsName, described, resolve
 from corpus.records import MentionRecord, Span
 from corpus.tokens import trim_spans
+
+AUDIT_SHARE = 0.03
 
 
 class Ballot(Struct, gc=False):
@@ -62,3 +65,9 @@ def majority_of(ballot: Ballot, rules: Rules, is_name: IsName | None = None) -> 
     if applied and (spans := find_consensus(rewritten, needed)) is not None:
         return Verdict(described(text, spans, votes), resolutions=applied)
     return None
+
+
+def is_audited(ballot: Ballot) -> bool:
+    """Whether the adaptive policy buys this message's full answers, to measure itself."""
+    digest = blake2b(f"{ballot.id} {ballot.text}".encode(), digest_size=4).digest()
+    return int.from_bytes(digest) < AUDIT_SHARE * 2**32

@@ -19,6 +19,8 @@ class Fit(models.Model):
     # How many answers and adjudications there were to learn from.
     answers = models.PositiveIntegerField(default=0)
     adjudicated = models.PositiveIntegerField(default=0)
+    # How the policy fared on the messages that it checks itself on.
+    audit = models.JSONField(null=True)
     at = models.DateTimeField(auto_now=True)
 
 

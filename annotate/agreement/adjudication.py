@@ -1,0 +1,177 @@
+"""The queue of disputed messages, and an expert's decision on each."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotate.agreement import deciding
+from annotate.agreement.ballots import load_ballots, rules_of
+from annotate.agreement.categories import CATEGORIES, contested, extent
+from annotate.agreement.majority import Votes, overlapping, tally
+from annotate.agreement.reopening import OPEN, worked_on
+from annotate.agreement.resolutions import described
+from annotate.agreement.verdicts import Ballot
+from corpus import status
+from corpus.access import role_in
+from corpus.database import fetch
+from corpus.errors import Refusal
+from corpus.models import Dispute, Message, Project, Role, Status
+from corpus.records import Span
+from corpus.revisions import Acceptance, accept
+from corpus.tokens import check_spans, tokenize, trim_spans
+
+POLICY = "adjudicated"
+
+
+class NotDisputed(Refusal):
+    status = 409
+
+
+def queue_sizes(project: Project) -> dict[str, Any]:
+    counted = fetch(
+        "SELECT category, COUNT(DISTINCT message_id) FROM corpus_dispute"
+        " WHERE project_id = %s AND waiting GROUP BY category",
+        project.pk,
+    )
+    return {
+        "total": project.messages.filter(status=Status.DISPUTED).count(),
+        "categories": dict.fromkeys(CATEGORIES, 0) | dict(counted),
+    }
+
+
+def next_cases(
+    project: Project, category: str = "", after: int = 0, limit: int = 10
+) -> list[dict[str, Any]]:
+    """Disputed messages in order, from the one after the `cursor` given."""
+    if category:
+        rows = fetch(
+            "SELECT DISTINCT d.message_id FROM corpus_dispute d WHERE d.project_id = %s"
+            " AND d.waiting AND d.category = %s AND d.message_id > %s ORDER BY 1 LIMIT %s",
+            *(project.pk, category, after, limit),
+        )
+        ids = [pk for (pk,) in rows]
+    else:
+        disputed = project.messages.filter(status=Status.DISPUTED, pk__gt=after)
+        ids = list(disputed.order_by("pk").values_list("pk", flat=True)[:limit])
+    return _cases(project, ids)
+
+
+def _cases(project: Project, ids: Sequence[int]) -> list[dict[str, Any]]:
+    labels = defaultdict(list)
+    for row in Dispute.objects.filter(message_id__in=ids).order_by("start", "pk"):
+        labels[row.message_id].append(
+            {
+                **{name: getattr(row, name) for name in ("start", "end", "category", "reason")},
+                "suggested": row.suggested,
+                "confirmed": row.confirmed_by_id is not None,
+            }
+        )
+    return [
+        {
+            "id": ballot.id,
+            "cursor": pk,
+            "text": ballot.text,
+            "tokens": tokenize(ballot.text),
+            "answers": len(ballot.votes),
+            "readings": _readings(ballot.votes),
+            "disputed": _disputed_spans(project, ballot),
+            "labels": labels[pk],
+        }
+        for pk, ballot in load_ballots(ids, "m.status = 'disputed'").items()
+    ]
+
+
+def _disputed_spans(project: Project, ballot: Ballot) -> list[Span]:
+    needed = rules_of(project).needed(len(ballot.votes))
+    return [extent(group) for group in contested(ballot.votes, needed)]
+
+
+def _readings(votes: Votes) -> list[dict[str, Any]]:
+    """Each distinct answer, likeliest first, and the likeliest reading if nobody gave it whole.
+
+    Workers overlook places far more often than they invent them, so a name that two of five
+    marked is more likely right than not, and a reading is ranked by its names, not its count.
+    """
+    counts, given = tally(votes), Counter(map(tuple, votes))
+    gain = {span: count - len(votes) / 3 for span, count in counts.items()}
+    leaders = (max(group, key=gain.__getitem__) for group in overlapping(counts))
+    given.setdefault(tuple(span for span in leaders if gain[span] > 0), 0)
+    ranked = sorted(given, key=lambda spans: (-sum(gain[span] for span in spans), -given[spans]))
+    return [{"spans": spans, "count": given[spans]} for spans in ranked]
+
+
+@transaction.atomic
+def settle(
+    project: Project,
+    user: User,
+    source_id: str,
+    spans: Sequence[Span],
+    confirmed: Sequence[dict[str, Any]] = (),
+    note: str = "",
+) -> str:
+    """Accept these spans, confirm the categories given, and return the message's new stage."""
+    message = _locked(project, source_id)
+    spans = trim_spans(message.text, check_spans(message.text, spans))
+    if message.status != Status.DISPUTED:
+        last = message.revisions.order_by("number").last()
+        ours = last and (last.policy, last.user_id) == (POLICY, user.pk)
+        if last and ours and message.status not in OPEN and last.spans == list(map(list, spans)):
+            return message.status
+        raise NotDisputed(f"This message is no longer disputed: its stage is {message.status}.")
+    _confirm(message, user, confirmed)
+    ballot = load_ballots([message.pk])[message.pk]
+    mentions = described(message.text, spans, ballot.votes)
+    decision = Acceptance(
+        *(message.pk, Status.DISPUTED, mentions, POLICY),
+        answers=len(ballot.votes),
+        votes=deciding.support(ballot, mentions),
+        user_id=user.pk,
+        note=note,
+    )
+    accept([decision])
+    deciding.leave_queue([message.pk])
+    return Status.ALTERNATES if spans else Status.COMPLETE
+
+
+def _confirm(message: Message, user: User, labels: Sequence[dict[str, Any]]) -> None:
+    message.disputes.filter(suggested=False).delete()
+    message.disputes.update(confirmed_by=None)
+    for label in labels:
+        check_spans(message.text, [(label["start"], label["end"])])
+        if not message.disputes.filter(**label).update(confirmed_by=user):
+            message.disputes.create(
+                project_id=message.project_id,
+                reason="Chosen by the adjudicator.",
+                suggested=False,
+                confirmed_by=user,
+                **label,
+            )
+
+
+@transaction.atomic
+def undo(project: Project, user: User, source_id: str) -> dict[str, Any]:
+    """Put an adjudicated message back in the queue, and return it as the queue shows it."""
+    message = _locked(project, source_id)
+    last = message.revisions.order_by("number").last()
+    if not last or last.policy != POLICY or message.status in (*OPEN, Status.WITHDRAWN):
+        raise Refusal("This message has no adjudication to undo.")
+    if last.user_id != user.pk and role_in(user, project) != Role.MANAGER:
+        raise Refusal("Someone else settled this message. Only they or a manager can undo that.")
+    if worked_on({message.pk: message.status}):
+        raise Refusal("An expert has already geocoded this message, so the decision stays.")
+    message.mentions.all().delete()
+    message.disputes.filter(suggested=False).delete()
+    message.disputes.update(confirmed_by=None, waiting=True)
+    deciding.dispute([message.pk], message.status, f"adjudication undone by {user.username}")
+    return _cases(project, [message.pk])[0]
+
+
+def _locked(project: Project, source_id: str) -> Message:
+    message = project.messages.filter(source_id=source_id).first()
+    if not message:
+        raise Refusal(f'This project has no message with the id "{source_id}".')
+    message.status = status.lock(message.pk)
+    return message

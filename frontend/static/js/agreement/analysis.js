@@ -1,0 +1,14 @@
+// Waits for a newer analysis, then swaps it in without moving the reader.
+import { api } from "../api.js";
+import { byId } from "../dom.js";
+
+async function follow() {
+  const job = await api(byId("renewing").dataset.job).catch((error) => (error.status === 404 ? { state: "done" } : {}));
+  if (job.error) byId("renewing").textContent = job.error;
+  if (["failed", "cancelled"].includes(job.state)) return;
+  if (job.state !== "done") return setTimeout(follow, 500);
+  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  document.querySelector("main").replaceWith(page.querySelector("main"));
+}
+
+if (byId("renewing")) follow();
