@@ -8,11 +8,15 @@ from corpus.jobs.foreground import run_now
 from corpus.models import Project
 from corpus.sources import Columns, Report, column_options, spooled
 
+ignore_option = click.option(
+    "--ignore", type=click.Choice(IGNORABLE), multiple=True, help="Leave a field out."
+)
+
 
 @click.command("import")
 @project_argument
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option("--ignore", type=click.Choice(IGNORABLE), multiple=True, help="Leave a field out.")
+@ignore_option
 @click.option("--keep-private", is_flag=True, help="Also import posts that are not public.")
 @column_options
 @json_option
@@ -31,7 +35,7 @@ def import_(
     with spooled(files) as paths:
         arguments = {
             "paths": paths,
-            "columns": ignoring(columns, list(ignore)),
+            "columns": ignoring(columns, ignore),
             "keep_private": keep_private,
         }
         report = run_now(import_files, "Import", arguments, project=project)

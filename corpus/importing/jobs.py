@@ -1,9 +1,7 @@
 """The import job."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
-
-import msgspec
 
 from corpus.errors import Refusal
 from corpus.importing.storing import Stored, store
@@ -14,7 +12,7 @@ from corpus.sources import Columns, Report, is_public, read
 IGNORABLE = ("mentions", "answers", "id", "author", "author_location", "created_at", "coordinates")
 
 
-def ignoring(columns: Columns, fields: list[str]) -> dict[str, str]:
+def ignoring(columns: Columns, fields: Sequence[str]) -> dict[str, str]:
     names = [*fields, *(["lat", "lon"] if "coordinates" in fields else [])]
     return {**columns, **{name: "" for name in names if name != "coordinates"}}
 
@@ -55,7 +53,5 @@ def import_files(
         "read": read_in_all,
         "added": stored.added + earlier,
         "present": stored.present - earlier,
-        "refused": report.refused,
-        "refusals": msgspec.to_builtins(report.refusals),
-        "notes": msgspec.to_builtins(report.notes),
+        **report.problems(),
     }

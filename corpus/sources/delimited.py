@@ -88,7 +88,7 @@ def cells(text: Text, layout: Layout) -> Iterator[list[str]]:
     report, width = text.reading.report, len(layout.header)
     above = 0 if text.cut.start else layout.line
     for first, block in text.blocks(layout.whole):
-        lines = io.StringIO(decode(block), newline="\n").readlines()
+        lines = [line.decode("utf-8", "surrogateescape") for line in block]
         done = max(0, above - first + 1)
         while done < len(lines):
             start = done

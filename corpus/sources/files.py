@@ -25,8 +25,8 @@ _COMPRESSIONS = {
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": "zstandard",
 }
 _NOT_DATA = re.compile(r"(?i)(^|/)(\.[^./]|__MACOSX/|~\$|(readme|licen[cs]e)[^/]*$|thumbs\.db$)")
-# Reports call an upload what its sender called it.
-_UPLOAD_FOLDER = re.compile(r"^/.*/uploads/[0-9a-f]{32}/")
+# Reports call an upload or a collection by the name that web users know.
+_IN_HOME = re.compile(r"^/.*?/(uploads/[0-9a-f]{32}|collections)/")
 _X_TWEETS = re.compile(r"(^|/)tweets?(-part\d+)?\.js$")
 
 
@@ -80,6 +80,11 @@ def is_pipe(path: str) -> bool:
     return path == "-" or path.startswith(("/dev/fd/", "/dev/stdin")) or not Path(path).is_file()
 
 
+def shown_name(path: str) -> str:
+    name = "standard input" if path == "-" else _IN_HOME.sub("", path)
+    return os.fsencode(name).decode(errors="replace")
+
+
 def _data_files(names: list[str]) -> list[str]:
     # An X archive also holds private messages, and thousands of files that are not posts.
     tweets = [name for name in names if _X_TWEETS.search(name)]
@@ -97,8 +102,7 @@ def open_file(path: str, name: str = "", found: bool = False) -> Iterator[File]:
         return neighbour.open("rb") if neighbour.is_file() else None
 
     stream = sys.stdin.buffer if path == "-" else Path(path).open("rb")  # noqa: SIM115
-    name = _UPLOAD_FOLDER.sub("", name or ("standard input" if path == "-" else path))
-    name = os.fsencode(name).decode(errors="replace")
+    name = shown_name(name or path)
     file = File(name, stream.read(HEAD_BYTES), stream, not is_pipe(path), beside, found)
     try:
         yield file

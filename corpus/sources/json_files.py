@@ -23,6 +23,7 @@ _decode = msgspec.json.Decoder().decode
 _decode_tweet = msgspec.json.Decoder(twitter.Tweet).decode
 # Unlike msgspec, it takes what real captures hold: NaN, raw control characters, half a pair.
 _lenient = json.JSONDecoder(strict=False)
+_PADDING = "\ufeff\x1a\0 \t\r\n"
 _BETWEEN = re.compile(r"[\s,;\[\]\ufeff]*")
 _DOCUMENT = re.compile(rb'\s*(\[\s*(\{|\]\s*$|"[^\n]*"\s*[,\]])|\{\s*")')
 
@@ -43,7 +44,7 @@ def parse_line(line: bytes) -> Any:
     try:
         return _decode(line)
     except ValueError:
-        return _lenient.decode(decode(line).strip("\ufeff\x1a\0 \r").removesuffix(","))
+        return _lenient.decode(decode(line).strip(_PADDING).removesuffix(","))
 
 
 def _objects(text: Text, first: list[Any]) -> Objects:
@@ -72,24 +73,28 @@ def read_lines(text: Text) -> Iterator[Record]:
     tweets = not reading.columns.get("text") and any(
         isinstance(item, dict) and twitter.is_v1(item) for item in first[:50]
     )
+    del first
+    sieve, text_of = reading.sieve, twitter.v1_text
     for start, block in text.blocks():
-        lines = enumerate(block.split(b"\n"), start)
-        for report.line, line in lines:
+        for number, line in enumerate(block, start):
             if tweets:
                 try:
                     tweet = _decode_tweet(line)
                 except (ValueError, RecursionError):
                     pass
                 else:
-                    report.format = "Twitter v1.1"
-                    yield twitter.v1_post(tweet, reading)
+                    if sieve is None or sieve(text_of(tweet)):
+                        report.line, report.format = number, "Twitter v1.1"
+                        yield twitter.v1_post(tweet, reading)
+                    else:
+                        report.sifted += 1
                     continue
-            if not line.strip():
-                continue
+            report.line = number
             try:
                 item = parse_line(line)
             except (ValueError, RecursionError) as error:
-                report.refuse(_reason(error))
+                if decode(line).strip(_PADDING):
+                    report.refuse(_reason(error))
             else:
                 yield from objects.records(item)
 

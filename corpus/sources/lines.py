@@ -17,10 +17,9 @@ def numbered_lines(text: Text) -> Iterator[tuple[int, str]]:
     for first, block in text.blocks():
         if first > after and text.cut.parts == 1:
             yield after, ""
-        lines = decode(block).split("\n")[:-1]
-        after = first + len(lines)
-        for number, line in enumerate(lines, first):
-            yield number, line.removesuffix("\r")
+        after = first + len(block)
+        for number, line in enumerate(block, first):
+            yield number, decode(line[:-1]).removesuffix("\r")
 
 
 def read_plain(text: Text) -> Iterator[Record]:

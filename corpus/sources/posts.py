@@ -28,11 +28,8 @@ class Reading:
     strict: bool = False
     # Told the id of each post that the source says was deleted.
     deleted: Callable[[str], object] = field(default=lambda post_id: None)
-    # Given a batch of texts, the positions of those worth making records of. Readers that gain
-    # nothing by it yield every record.
-    sieve: Callable[[list[str]], list[int]] | None = None
-    # Messages that the sieve held back.
-    sifted: int = 0
+    # Whether a text is worth making a record of. Readers that gain nothing by it never ask.
+    sieve: Callable[[str], bool] | None = None
     # The column names of the table being read.
     header: Sequence[str] = ()
     # Whether the last record's id was generated, and how many lines the last file or cut had.

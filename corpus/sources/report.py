@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Iterable
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, to_builtins
 
 SHOWN_REFUSALS = 200
 SHOWN_NOTES = 20
@@ -37,6 +38,8 @@ class Report(Struct):
     refusals: list[Problem] = []
     # Things changed or left out of messages that were kept, by kind.
     notes: dict[str, Note] = {}
+    # Messages that a reader's sieve held back.
+    sifted: int = 0
     file: str = ""
     line: int = 0
     format: str = ""
@@ -67,11 +70,18 @@ class Report(Struct):
             return [Problem(p.file, p.line and p.line + lines_before, p.reason) for p in problems]
 
         self.refused += other.refused
+        self.sifted += other.sifted
         self.refusals = (self.refusals + moved(other.refusals))[:SHOWN_REFUSALS]
         for kind, theirs in other.notes.items():
             note = self.notes.setdefault(kind, Note())
             note.count += theirs.count
             note.examples = (note.examples + moved(theirs.examples))[:SHOWN_NOTES]
+
+    def problems(self) -> dict[str, Any]:
+        """As a job's report holds them."""
+        return to_builtins(
+            {"refused": self.refused, "refusals": self.refusals, "notes": self.notes}
+        )
 
     def summary(self, refusals: int = 20, examples: int = 3) -> list[str]:
         """The problems as lines for a terminal."""

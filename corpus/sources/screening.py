@@ -5,8 +5,10 @@ import unicodedata
 
 from corpus.records import Record
 
-_LINK = r"https?://\S*|www\.\S+|pic\.twitter\.com/\S+"
-_NOT_WORDS = re.compile(rf"{_LINK}|@(?<!\w@)\w+(?:[.@-]\w+)*:?")
+# Both end at the first letter of another script, since not all scripts put a space there.
+_LINK = re.compile(r"https?://[!-~]*…?")
+_BARE_LINK = re.compile(r"\b(?:www\.|pic\.twitter\.com/)[!-~]+")
+_HANDLE = re.compile(r"@(?<!\w@)\w+(?:[.@-]\w+)*:?", re.ASCII)
 _RETWEET = re.compile(r"\s*RT:? @\w")
 _CLIENTS = {"foursquare", "foursquare swarm", "swarm", "untappd", "path", "gowalla", "yelp"}
 _CHECK_IN = re.compile(
@@ -41,13 +43,20 @@ def is_automatic(record: Record) -> bool:
 
 
 def fold(text: str) -> str:
-    """Without differences of letter case, width or composition."""
-    return text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold()
+    """Without differences of letter case or composition."""
+    if text.isascii():
+        return text.lower()
+    # Turkish İ folds to an i with a second dot.
+    return unicodedata.normalize("NFC", text).casefold().replace("i\u0307", "i")
 
 
 def duplicate_key(text: str) -> str:
     """The same for texts that differ only in links, handles, letter case, spacing or "RT"."""
     text = fold(text)
-    if "@" in text or "/" in text or "www." in text:
-        text = _NOT_WORDS.sub(" ", text)
+    if "://" in text:
+        text = _LINK.sub(" ", text)
+    if "www." in text or "pic.twitter" in text:
+        text = _BARE_LINK.sub(" ", text)
+    if "@" in text:
+        text = _HANDLE.sub(" ", text)
     return " ".join(text.split()).removeprefix("rt ")

@@ -60,6 +60,11 @@ def plan_shards(
     return shards
 
 
+def pipe_shard(path: str) -> Shard:
+    """A pipe as a shard, which only this process can read, and only once."""
+    return [{"path": path, "name": "", "found": False, "cut": {}}]
+
+
 def _cuts(file: File, pieces: int, columns: Columns, share_packed: int) -> list[Cut]:
     if not packing(file):
         found = recognise(file, Reading(columns, Report()), Cut())

@@ -1,6 +1,7 @@
 """From a byte stream to blocks of whole lines in UTF-8."""
 
 import codecs
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -127,8 +128,8 @@ class Text:
             if any(pieces):
                 yield b"".join([*pieces, b"\n"])
 
-    def blocks(self, whole: "re.Pattern[bytes] | None" = None) -> Iterator[tuple[int, bytes]]:
-        """This cut's blocks, each with the number of its first line.
+    def blocks(self, whole: "re.Pattern[bytes] | None" = None) -> Iterator[tuple[int, list[bytes]]]:
+        """This cut's lines, a block at a time, each block with the number of its first line.
 
         With `whole`, a block ends only where that pattern, matched from its start, can end.
         """
@@ -138,11 +139,15 @@ class Text:
             if whole and (reached := whole_records(whole, block)) < len(block):
                 block, held = block[:reached], block[reached:]
             first = self.lines + 1
-            self.lines += block.count(b"\n")
             if number % self.cut.parts == self.cut.part and not block.isspace():
-                yield first, block
+                # Several times as fast as `split` and `count`, which look at every byte.
+                lines = io.BytesIO(block).readlines()
+                self.lines += len(lines)
+                yield first, lines
+            else:
+                self.lines += block.count(b"\n")
         if held and not self.cut.part:
-            yield self.lines + 1, held
+            yield self.lines + 1, io.BytesIO(held).readlines()
         self.lines += held.count(b"\n")
 
 
