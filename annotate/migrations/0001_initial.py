@@ -377,6 +377,7 @@ class Migration(migrations.Migration):
                 ("text", models.TextField(db_default="")),
                 ("source_id", models.CharField(max_length=500)),
                 ("spans", models.JSONField()),
+                ("retired", models.BooleanField(default=False)),
                 (
                     "message",
                     models.OneToOneField(
