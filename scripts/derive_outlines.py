@@ -54,7 +54,7 @@ def encode(shapes: Iterable[Any], size: int, cells: int, tolerance: float) -> It
         shape = shapely.make_valid(shape).simplify(tolerance)
         for cell in grid.geometries[grid.query(shape)]:
             for part in shapely.get_parts(shapely.get_parts(shape.intersection(cell))):
-                if part.geom_type == "Polygon" and part.area > 1.5:
+                if part.geom_type == "Polygon" and part.area > tolerance**2:
                     yield from (polyline(ring.coords) for ring in shapely.get_rings(part))
                 elif part.geom_type == "LineString" and not filled and part.length > 1:
                     yield polyline(part.coords)
@@ -67,7 +67,8 @@ def read(path: Path, **most: float) -> list[Any]:
     make = shapely.Polygon if reader.shapeType == shapefile.POLYGON else shapely.LineString
     return [
         make(part)
-        for row in reader
+        # Through the index, since the borders file has gaps between its records.
+        for row in map(reader.shapeRecord, range(len(reader)))
         if row.shape.points and all((row.record[key] or 0) <= top for key, top in most.items())
         for part in np.split(np.array(row.shape.points), row.shape.parts[1:])
         if len(part) > 1
@@ -105,9 +106,9 @@ def main(magics: Path, topojson: Path) -> None:
         for polygon in polygons(topology, lake)
     ]
     provinces = magics / "10m/ne_10m_admin_1_states_provinces_lines"
-    for name, scale, size, cells, province_zoom, river_rank in (
-        ("coarse", "50m", 2**13, 4, 4.7, 2),
-        ("fine", "10m", 2**16, 32, 99, 7),
+    for name, scale, size, cells, tolerance, province_zoom, river_rank in (
+        ("coarse", "50m", 2**13, 4, 1.2, 4.7, 2),
+        ("fine", "10m", 2**16, 32, 2, 99, 6),
     ):
         stem = f"{scale}/ne_{scale}"
         layers = {
@@ -120,7 +121,9 @@ def main(magics: Path, topojson: Path) -> None:
         content = {
             "source": "Natural Earth, public domain",
             "size": size,
-            "layers": {key: list(encode(each, size, cells, 1.2)) for key, each in layers.items()},
+            "layers": {
+                key: list(encode(each, size, cells, tolerance)) for key, each in layers.items()
+            },
             "countries": country_labels(topology) if name == "coarse" else [],
         }
         (OUT / f"{name}.json").write_text(json.dumps(content, separators=(",", ":")))

@@ -7,14 +7,12 @@ from rest_framework.response import Response
 
 from corpus.access import Access
 from corpus.api import Endpoint, validated
-
-_DEGREES = r"-?\d{1,3}(\.\d{1,20})?"
+from corpus.gazetteer import open_gazetteer
+from corpus.gazetteer.places import parse_box
 
 
 class LabelQuery(serializers.Serializer):
-    box = serializers.RegexField(
-        rf"^{_DEGREES}(,{_DEGREES}){{3}}$", help_text="west,south,east,north in degrees"
-    )
+    box = serializers.CharField(help_text="west,south,east,north in degrees.")
 
 
 class CityLabel(serializers.Serializer):
@@ -32,9 +30,6 @@ class Labels(Endpoint):
     )
     def get(self, request: Request) -> Response:
         """The largest cities in a box."""
-        from corpus.gazetteer import open_gazetteer
-
-        box = validated(LabelQuery, request.query_params)["box"]
-        west, south, east, north = map(float, box.split(","))
-        cities = open_gazetteer().largest((west, south, east, north), limit=60)
+        box = parse_box(validated(LabelQuery, request.query_params)["box"])
+        cities = open_gazetteer().largest(box, limit=60)
         return Response({"cities": [{"name": c.name, "lat": c.lat, "lon": c.lon} for c in cities]})

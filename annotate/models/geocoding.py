@@ -1,18 +1,130 @@
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 
-from corpus.models import Message
+from corpus.models import Mention, Message, Project
+
+
+class Alternates(models.Model):
+    """A mention's ranked candidates. An empty list means that the gazetteer has none."""
+
+    mention = models.OneToOneField(
+        Mention, models.CASCADE, primary_key=True, related_name="alternates"
+    )
+    edition = models.TextField()
+    # See `annotate.geocoding.packing`.
+    packed = models.BinaryField()
+
+
+class Precedent(models.Model):
+    """The place that experts settled on for a name. Only complete messages have any."""
+
+    mention = models.OneToOneField(Mention, models.CASCADE, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()
+    geonames_id = models.BigIntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "key", "geonames_id"], name="precedent_name")]
+
+
+class Case(models.Model):
+    """A message before the experts."""
+
+    NOBODY = 0
+
+    message = models.OneToOneField(Message, models.CASCADE, related_name="case")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    # One of the mentions that the case is about. Whoever replaces or deletes them thereby deletes
+    # the case, its seats and its thread. Null once the experts have rejected every span.
+    anchor = models.ForeignKey(Mention, models.CASCADE, null=True, related_name="+")
+    # The queue: the id of the one expert seated so far, NOBODY, or null when no seat is free.
+    waiting = models.BigIntegerField(null=True, default=NOBODY)
+    # The names that the two first answers differ on; null until both are in.
+    differed = models.JSONField(null=True)
+    # The choices that completed the message.
+    outcome = models.JSONField(null=True)
+    ruled_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+"
+    )
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "waiting", "id"], name="case_queue")]
 
 
 class Seat(models.Model):
-    """An expert's claim on a message."""
+    """An expert's part in a case: a blind first answer and, after a difference, a second."""
 
-    message = models.ForeignKey(Message, models.CASCADE, related_name="seats")
-    expert = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="seats")
-    ordinal = models.PositiveSmallIntegerField()
+    class State(models.TextChoices):
+        HELD = "held"
+        ANSWERED = "answered"
+        # Sent back after a difference, and not on the expert's screen.
+        RETURNED = "returned"
+        SKIPPED = "skipped"
+        EXPIRED = "expired"
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="seats", db_index=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    expert = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="seats", db_index=False
+    )
+    # Null once the seat is given up before its first answer.
+    ordinal = models.PositiveSmallIntegerField(null=True)
+    state = models.CharField(max_length=10, choices=State, default=State.HELD)
+    round = models.PositiveSmallIntegerField(default=1)
+    deadline = models.DateTimeField()
+    has_seen_other = models.BooleanField(default=False)
+    # [start, end, GeoNames id] for each top candidate that this expert was offered.
+    defaults = models.JSONField(default=list)
+    # Lists of `annotate.geocoding.choices.Choice`.
+    first = models.JSONField(null=True)
+    second = models.JSONField(null=True)
+    # Of the first answer.
+    mentions = models.PositiveIntegerField(default=0)
+    defaults_kept = models.PositiveIntegerField(default=0)
+    seconds = models.FloatField(null=True)
+    keystrokes = models.PositiveIntegerField(null=True)
+    clicks = models.PositiveIntegerField(null=True)
+    answered_at = models.DateTimeField(null=True)
+    skip_reason = models.TextField(default="")
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["message", "expert"], name="one_seat_an_expert"),
-            models.UniqueConstraint(fields=["message", "ordinal"], name="one_expert_a_seat"),
+            models.UniqueConstraint(fields=["case", "expert"], name="one_seat_an_expert"),
+            models.UniqueConstraint(fields=["case", "ordinal"], name="one_expert_a_seat"),
+            models.CheckConstraint(condition=Q(ordinal__in=[1, 2]), name="two_seats_at_most"),
         ]
+        indexes = [
+            models.Index(fields=["project", "state", "expert"], name="seat_state"),
+            models.Index(fields=["project", "answered_at"], name="seat_answered"),
+        ]
+
+    @property
+    def task(self) -> str:
+        return f"{self.pk}-{self.round}"
+
+
+class Comment(models.Model):
+    """One entry of the thread that a difference opens."""
+
+    case = models.ForeignKey(Case, models.CASCADE, related_name="comments")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    text = models.TextField()
+    at = models.DateTimeField(auto_now_add=True)
+
+
+class Guideline(models.Model):
+    """A ruling kept for a name, and shown whenever the name comes up again."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()
+    name = models.TextField()
+    text = models.TextField()
+    choice = models.JSONField()
+    # The message that was ruled on, which the wording may quote.
+    message = models.ForeignKey(Message, models.CASCADE, related_name="+")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_guideline")]

@@ -12,7 +12,7 @@ register = Library()
 def map_settings() -> str:
     known = {
         "tiles": settings.TILE_URL,
-        "credit": getattr(settings, "TILE_CREDIT", ""),
+        "credit": settings.TILE_CREDIT,
         "labels": reverse("map_labels"),
     }
     return json_script(known, "map-settings")

@@ -1,0 +1,79 @@
+"""The pages of stage three."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotate.geocoding import figures, rulings
+from annotate.geocoding.history import summary
+from annotate.models import Case, Guideline
+from corpus import status
+from corpus.access import Access, page
+from corpus.models import Project, Status
+
+
+def _calls(project: Project) -> dict[str, str]:
+    return {
+        "api": reverse("geocoding_next", args=[project.slug]).removesuffix("next"),
+        "search": reverse("gazetteer_search"),
+    }
+
+
+@page(Access.EXPERT)
+def geocode(request: HttpRequest, project: Project) -> HttpResponse:
+    return render(request, "geocoding/workbench.html", {"setup": _calls(project)})
+
+
+@page(Access.MANAGER)
+def ruling(request: HttpRequest, project: Project, number: int) -> HttpResponse:
+    rulings.rulable(get_object_or_404(Case, project=project, message__pk=number))
+    following = rulings.flagged(project).exclude(pk=number).values_list("pk", flat=True).first()
+    then = (
+        reverse("ruling", args=[project.slug, following])
+        if following
+        else reverse("flagged", args=[project.slug])
+    )
+    setup = {**_calls(project), "ruling": number, "then": then}
+    return render(request, "geocoding/workbench.html", {"setup": setup})
+
+
+@page(Access.MANAGER)
+def flagged(request: HttpRequest, project: Project) -> HttpResponse:
+    stage = Status.RECONCILING if request.GET.get("show") == "reconciling" else Status.FLAGGED
+    listed = Paginator(rulings.flagged(project, stage), 20).get_page(request.GET.get("page"))
+    guidelines = Guideline.objects.filter(project=project).select_related("author")
+    context = {
+        "project": project,
+        "stage": stage,
+        "page": listed,
+        "cases": [each for message in listed if (each := summary(message))],
+        "guidelines": guidelines.order_by("key"),
+    }
+    return render(request, "geocoding/flagged.html", context)
+
+
+@page(Access.MANAGER)
+@require_POST
+def remove_guideline(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
+    guideline = get_object_or_404(Guideline, project=project, pk=pk)
+    guideline.delete()
+    messages.success(request, f"The guideline for “{guideline.name}” is removed.")
+    return redirect("flagged", project.slug)
+
+
+@page(Access.MANAGER)
+def experts(request: HttpRequest, project: Project) -> HttpResponse:
+    context = {
+        "project": project,
+        "figures": figures.expert_figures(project),
+        "counts": status.counts(project.pk),
+    }
+    return render(request, "geocoding/experts.html", context)
+
+
+@page(Access.EXPERT)
+def corpus_map(request: HttpRequest, project: Project) -> HttpResponse:
+    return render(request, "geocoding/corpus_map.html", {"setup": _calls(project)})

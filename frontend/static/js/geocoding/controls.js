@@ -1,0 +1,48 @@
+// Keys and buttons. The page declares both: `data-action` names the action, `data-keys` its keys.
+import { byId } from "../dom.js";
+
+const isField = (node) => node.matches("input, select, textarea");
+
+/** Each action is called with the element that declares it, and the key if there was one. */
+export function bindControls(actions, tally) {
+  const bench = byId("bench");
+  const rest = () => bench.focus({ preventScroll: true });
+
+  document.addEventListener("keydown", (event) => {
+    if (["Shift", "Control", "Alt", "Meta"].includes(event.key)) return;
+    tally("keystrokes");
+    if (document.querySelector("dialog[open]") || event.altKey || event.isComposing) return;
+    if (isField(event.target) && event.key !== "Escape") {
+      if (event.key !== "ArrowDown" || event.target.name !== "q") return;
+      event.preventDefault();
+      return rest();
+    }
+    if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
+    const control = event.ctrlKey || event.metaKey;
+    // By position too, since some layouts have no Latin letters and some need Shift for digits.
+    const physical = /^[!-~]$/.test(event.key) && !/^Digit/.test(event.code) ? null : event.code.match(/^(?:Key|Digit)(.)$/)?.[1];
+    const names = [event.key, physical].filter(Boolean).map((key) => (control ? "ctrl+" : "") + key.toLowerCase());
+    const declared = [...document.querySelectorAll("[data-keys]")];
+    for (const key of names) {
+      const source = declared.find((node) => node.dataset.keys.split(" ").includes(key));
+      if (!source) continue;
+      event.preventDefault();
+      // A key held down must not sweep through messages.
+      if (event.repeat && !key.startsWith("arrow")) return;
+      rest();
+      return actions[source.dataset.action](source, key);
+    }
+  });
+
+  // Before the click's own handler, which may be the one that sends the answer.
+  bench.addEventListener("click", (event) => event.detail && tally("clicks"), { capture: true });
+  bench.addEventListener("click", (event) => {
+    const source = event.target.closest("button[data-action]");
+    if (source && !(event.detail > 1 && source.dataset.action === "submit")) actions[source.dataset.action](source);
+    // Enter then submits, instead of pressing the same button again.
+    const focused = document.activeElement;
+    if (focused === document.body || (event.detail && !isField(focused) && !focused.closest("dialog"))) rest();
+  });
+  for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", () => document.querySelector("dialog[open]") || isField(document.activeElement) || rest());
+  rest();
+}

@@ -1,0 +1,69 @@
+// Searching the whole gazetteer. Its results take the candidates' place in the list and on the map.
+import { api } from "../api.js";
+import { byId } from "../dom.js";
+import { viewBox } from "../map/base.js";
+import { count, countries } from "./wording.js";
+
+const TYPING_MS = 120;
+
+export class Search {
+  /** Null while there is no search. */
+  results = null;
+  #timer;
+  #running;
+
+  /** `on` has found() and chose(). */
+  constructor(url, map, on) {
+    Object.assign(this, { url, map, on, form: byId("search") });
+    this.form.elements.country.append(...countries().map((country) => new Option(...country)));
+    this.form.oninput = () => {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#run(), TYPING_MS);
+    };
+    this.form.onsubmit = async (event) => {
+      event.preventDefault();
+      if (await this.#run()) on.chose();
+    };
+    map.on("dragend zoomend", () => this.inView && this.form.oninput());
+  }
+
+  get inView() {
+    return this.form.elements.in_view.checked;
+  }
+
+  open(name) {
+    const { q } = this.form.elements;
+    q.value ||= name;
+    q.focus();
+    q.select();
+  }
+
+  clear() {
+    clearTimeout(this.#timer);
+    this.#running?.abort();
+    this.form.reset();
+    this.results = null;
+    byId("found").textContent = "";
+  }
+
+  /** Whether the search ran to its end and found something. */
+  async #run() {
+    clearTimeout(this.#timer);
+    this.#running?.abort();
+    const { q, country, feature_class } = Object.fromEntries(new FormData(this.form));
+    const fields = { q: q.trim(), country, feature_class, box: this.inView && viewBox(this.map) };
+    const given = Object.entries(fields).filter(([, value]) => value);
+    const { signal } = (this.#running = new AbortController());
+    try {
+      const query = new URLSearchParams({ q: "", limit: 50, ...Object.fromEntries(given) });
+      this.results = given.length ? (await api(`${this.url}?${query}`, null, { signal })).places : null;
+      byId("found").textContent = this.results ? `${count(this.results.length, "place")} found. Esc goes back to the candidates.` : "";
+    } catch (error) {
+      if (signal.aborted) return false;
+      this.results = [];
+      byId("found").textContent = `The search failed, so the place may well exist. ${error.message}`;
+    }
+    this.on.found();
+    return this.results?.length > 0;
+  }
+}
