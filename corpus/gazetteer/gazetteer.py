@@ -1,14 +1,15 @@
 """Everything that the rest of Geoloom asks about places."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 
 from corpus.gazetteer.facts import Facts, Filter, prominence
 from corpus.gazetteer.index import Index
+from corpus.gazetteer.mentions import Name, mentioned_names, passages
 from corpus.gazetteer.names import name_key
 from corpus.gazetteer.places import (
     FEATURE_CLASSES,
@@ -19,6 +20,8 @@ from corpus.gazetteer.places import (
     Candidate,
     Place,
 )
+from corpus.gazetteer.proposing import Chosen, propose
+from corpus.gazetteer.ranking import Weights, judge
 from corpus.gazetteer.terms import Field, head, pack
 
 EXACT = (Field.NAME, Field.ALTERNATE, Field.SHORT)
@@ -27,6 +30,7 @@ EXACT = (Field.NAME, Field.ALTERNATE, Field.SHORT)
 class Gazetteer:
     def __init__(self, index: Index) -> None:
         self.index = index
+        self.weights = Weights.fitted()
         self.edition = index.about.edition
         self.named = lru_cache(50_000)(self._named)
         self._describe = lru_cache(100_000)(self._description)
@@ -37,15 +41,26 @@ class Gazetteer:
         spans: Iterable[Sequence[int]],
         *,
         author_location: str | None = None,
-        chosen: Mapping[str, Mapping[int, int]] | None = None,
+        chosen: Chosen | None = None,
         top: int = 100,
     ) -> list[list[Candidate]]:
-        keys = [name_key(text[start:end]) for start, end in spans]
-        found = [
-            self.index.matching([pack(f + key) for f in (*EXACT, "d")], False, Filter(), top)
-            for key in keys
-        ]
-        return [self._candidates(facts, repeat("same name"), repeat(0.0)) for facts in found]
+        """The likeliest places for each span, best first."""
+        mentioned = mentioned_names(text, spans)
+        ranked: dict[Name, list[Candidate]] = {}
+        for names in passages(mentioned, author_location):
+            found = propose(self.index, names, chosen)
+            belief, reasons = judge(found, self.weights, chosen)
+            order = np.lexsort((-belief, found.owner))
+            edges = found.owner.searchsorted(np.arange(len(names) + 1)).tolist()
+            for name, (start, end) in zip(names, pairwise(edges), strict=True):
+                if not name.origin and name not in ranked:
+                    best = order[start : min(end, start + top)]
+                    ranked[name] = self._candidates(
+                        found.facts.take(best),
+                        reasons[best].tolist(),
+                        belief[best].round(4).tolist(),
+                    )
+        return [ranked[name] for name in mentioned]
 
     def search(
         self,

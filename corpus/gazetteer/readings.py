@@ -1,0 +1,168 @@
+"""The ways a written name may relate to a place's, and the index terms that test each way."""
+
+import re
+from enum import IntEnum
+from string import ascii_lowercase
+
+from anyascii import anyascii
+
+from corpus.gazetteer.names import name_key, name_words
+from corpus.gazetteer.terms import core_key, sound_key
+from corpus.gazetteer.vocabulary import (
+    DEMONYM_ENDINGS,
+    GENERIC_WORDS,
+    LINK_WORDS,
+    PART_WORDS,
+    SPELLINGS,
+)
+
+MOST_WORDS = 12
+MOST_LETTERS = 200
+_GLUED = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+
+
+class Match(IntEnum):
+    """Closest first. A place that matches in several ways counts as the closest."""
+
+    SHORT = 0
+    NAME = 1
+    DEMONYM = 2
+    SPELLING = 3
+    ALTERNATE = 4
+    INITIALS = 5
+    CODE = 6
+    CORE = 7
+    STRIPPED = 8
+    PART = 9
+    ENDING = 10
+    SCRIPT = 11
+    TYPO = 12
+    SOUND = 13
+    WORD = 14
+    FRAGMENT = 15
+    CHOSEN = 16
+
+
+MATCH_REASONS = {
+    Match.SHORT: "usual short name",
+    Match.NAME: "same name",
+    Match.DEMONYM: "word for its people",
+    Match.SPELLING: "same name, spelt out",
+    Match.ALTERNATE: "another of its names",
+    Match.INITIALS: "its initials or code",
+    Match.CODE: "its code",
+    Match.CORE: "its name, less a generic word",
+    Match.STRIPPED: "same name, apart from generic words",
+    Match.PART: "names a part of it",
+    Match.ENDING: "may be the word for its people",
+    Match.SCRIPT: "same name in another script",
+    Match.TYPO: "one letter differs",
+    Match.SOUND: "similar spelling",
+    Match.WORD: "a word of its name",
+    Match.FRAGMENT: "its name is part of the mention",
+    Match.CHOSEN: "another name",
+}
+
+Reading = tuple[str, Match]
+"""A term to look up (see `terms.Field` for its first letter), and what a hit would mean."""
+
+
+def split_words(name: str) -> list[str]:
+    """A name's words, with `NorthTexas` taken apart."""
+    return name_words(_GLUED.sub(" ", name[:MOST_LETTERS]))
+
+
+def exact_readings(key: str) -> list[Reading]:
+    short = len(key) <= 4 and key.isascii()
+    readings = [
+        ("b" + key, Match.SHORT),
+        ("n" + key, Match.NAME),
+        # GeoNames lists airports' codes among their cities' names.
+        ("a" + key, Match.CODE if short and len(key) <= 3 else Match.ALTERNATE),
+        ("c" + key, Match.CORE),
+    ]
+    if short:
+        readings.append(("i" + key, Match.INITIALS))
+    return readings
+
+
+def close_readings(words: list[str]) -> list[Reading]:
+    """Readings that are tried for every mention."""
+    key = "".join(words)
+    readings = exact_readings(key)
+    readings += [("d" + key.removesuffix("s"), Match.DEMONYM), ("w" + key, Match.WORD)]
+    if key[-1] == "s":
+        readings.append(("d" + key, Match.DEMONYM))
+    if not 1 < len(words) <= MOST_WORDS:
+        return readings
+    for at, word in enumerate(words):
+        for spelling in SPELLINGS.get(word, ()):
+            readings += _names("".join([*words[:at], spelling, *words[at + 1 :]]), Match.SPELLING)
+    if words[0] == "the":
+        readings += _whole(key[3:], Match.SPELLING)
+    if (core := core_key(words)) and core != key:
+        readings += _whole(core, Match.STRIPPED)
+    start = 0
+    while start < len(words) - 1 and (words[start] in PART_WORDS or words[start] in LINK_WORDS):
+        start += 1
+        readings += _whole("".join(words[start:]), Match.PART)
+    return readings
+
+
+def far_readings(name: str, words: list[str]) -> list[Reading]:
+    """Readings for a mention that no place of any standing bears as its name."""
+    key = "".join(words)
+    readings: list[Reading] = []
+    singular = key.removesuffix("s")
+    for ending, replacements in DEMONYM_ENDINGS.items():
+        if singular.endswith(ending) and len(stem := singular.removesuffix(ending)) > 2:
+            readings += [("n" + stem + other, Match.ENDING) for other in replacements]
+    if singular != key and len(singular) > 1:
+        readings += _whole(singular, Match.ENDING)
+    if not key.isascii():
+        key = name_key(anyascii(name[:MOST_LETTERS]))
+        readings += _names(key, Match.SCRIPT)
+    if 4 <= len(key) <= 22:
+        readings += [("n" + other, Match.TYPO) for other in _one_edit_from(key)]
+    if len(key) > 4:
+        readings.append(("s" + sound_key(core_key(words) if name.isascii() else key), Match.SOUND))
+    return readings + _fragments(words[:MOST_WORDS])
+
+
+def _fragments(words: list[str]) -> list[Reading]:
+    readings: list[Reading] = []
+    if len(words) == 1:
+        # A hashtag in one case, such as prayforboston or nepalquake.
+        key = words[0]
+        least = 5 if key.isascii() else 2
+        sizes = range(least, min(len(key) - least // 2, 24))
+        ends = [end for size in sizes for end in (key[:size], key[-size:])]
+        return [reading for end in ends for reading in _names(end, Match.FRAGMENT)]
+    for start in range(len(words)):
+        for end in range(start + 1, min(start + 3, len(words)) + 1):
+            key = "".join(words[start:end])
+            if end - start < len(words) and key not in GENERIC_WORDS and key not in PART_WORDS:
+                readings += [(field + key, Match.FRAGMENT) for field in "bncd"]
+                readings.append(("w" + key, Match.FRAGMENT))
+    return readings
+
+
+def _one_edit_from(key: str) -> list[str]:
+    cuts = [(key[:at], key[at:]) for at in range(1, len(key) + 1)]
+    edits = [left + right[1:] for left, right in cuts if right]
+    edits += [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
+    # The first letter is seldom wrong, and trusting it keeps the look-ups close together.
+    for left, right in cuts:
+        edits += [f"{left}{letter}{right}" for letter in ascii_lowercase]
+        if right:
+            rest = right[1:]
+            edits += [f"{left}{letter}{rest}" for letter in ascii_lowercase]
+    return [edit for edit in edits if edit != key]
+
+
+def _names(key: str, match: Match) -> list[Reading]:
+    return [("n" + key, match), ("a" + key, match)]
+
+
+def _whole(key: str, match: Match) -> list[Reading]:
+    return [(field + key, match) for field in ("bnac" if len(key) > 3 else "bn")]
