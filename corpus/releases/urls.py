@@ -1,3 +1,24 @@
-from django.urls import URLPattern
+from django.urls import path, register_converter
+from django.urls.converters import StringConverter
 
-urlpatterns: list[URLPattern] = []
+from corpus.releases import api, building, views
+
+
+class Version(StringConverter):
+    regex = building.VERSION
+
+
+register_converter(Version, "version")
+
+urlpatterns = [
+    path("projects/<slug:slug>/releases/", views.releases, name="releases"),
+    path("projects/<slug:slug>/releases/<version:version>/", views.release, name="release"),
+    path("projects/<slug:slug>/messages/<int:pk>/withdraw/", views.withdraw, name="withdraw"),
+    path("api/projects/<slug:slug>/releases", api.Releases.as_view()),
+    path(
+        "api/projects/<slug:slug>/releases/<version:version>",
+        api.ReleaseZip.as_view(),
+        name="api_release",
+    ),
+    path("api/projects/<slug:slug>/withdrawals", api.Withdrawals.as_view()),
+]
