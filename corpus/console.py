@@ -9,6 +9,8 @@ from typing import IO, Any
 import click
 import msgspec
 
+from corpus.errors import Refusal
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 output_option = click.option(
     "-o",
@@ -51,7 +53,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: s
 
 
 @contextmanager
-def open_output(name: str) -> Iterator[IO[bytes]]:
+def open_output(name: str, private: bool = False) -> Iterator[IO[bytes]]:
     """Standard output, or a file that appears only when whole, compressed if its name says so."""
     path = Path(name)
     if name == "-" or (path.exists() and not path.is_file()):
@@ -59,7 +61,10 @@ def open_output(name: str) -> Iterator[IO[bytes]]:
             yield stream
         return
     draft = path.with_name(f".partial.{path.name}")
+    if not path.parent.is_dir():
+        raise Refusal(f"Cannot write {name}: the folder {path.parent} does not exist.")
     try:
+        draft.touch(mode=0o600 if private else 0o666)
         with _opener(path.suffix)(draft, "wb") as stream:
             yield stream
         draft.replace(path)

@@ -6,7 +6,7 @@ from typing import Any
 
 import django
 from django.apps import apps
-from django.db import connection
+from django.db import connection, connections
 
 from corpus.home import lock
 
@@ -46,10 +46,12 @@ def execute(sql: str, *parameters: Any) -> int:
         return cursor.rowcount
 
 
-def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+def insert_rows(
+    table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]], alias: str = "default"
+) -> None:
     """Insert values that are already in the database's form: JSON as text, times adapted."""
     names = ", ".join(map(connection.ops.quote_name, columns))
-    with connection.cursor() as cursor:
+    with connections[alias].cursor() as cursor:
         cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({marks(columns)})", rows)
 
 

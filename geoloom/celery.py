@@ -60,6 +60,7 @@ def _do_chores() -> None:
 
     chores: list[tuple[Callable[[], object], float]] = [
         *((import_string(path), seconds) for path, seconds in settings.CHORES.items()),
+        ((settings.HOME / "pulse").touch, 5),
         (lambda: dispatch(run_job.delay), TICK_SECONDS),
     ]
     due = [0.0] * len(chores)

@@ -31,6 +31,7 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "django.contrib.staticfiles",
     "rest_framework",
+    "drf_spectacular",
     "drf_spectacular_sidecar",
     "js_lib_leaflet",
     "frontend",
@@ -119,7 +120,11 @@ REST_FRAMEWORK = {
 SPECTACULAR_SETTINGS = {
     "TITLE": "Geoloom",
     "VERSION": "1",
+    "DESCRIPTION": "Send `Authorization: Bearer TOKEN`. Offsets count code points, end exclusive.",
     "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["geoloom.openapi.add_errors"],
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SWAGGER_UI_SETTINGS": {"validatorUrl": None},
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }
@@ -132,12 +137,18 @@ TILE_CREDIT = env.str("GEOLOOM_TILE_CREDIT", "")
 FIRST_ASK = "annotate.agreement.deciding.first_ask"
 REVIEW = "annotate.agreement.deciding.review"
 RULES_CHANGED = "annotate.agreement.reopening.rules_changed"
-AGREEMENT_FIGURES = "annotate.agreement.analysis.agreement_figures"
+AGREEMENT_FIGURES = "annotate.agreement.analysis.figures"
+ADD_DEMO_MODEL = "locate.demo.add_demo_model"
+AWAITING_EXPERT = "annotate.geocoding.seating.awaiting"
+GEOCODING_HISTORY = "annotate.geocoding.history.summary"
 FORGET = ["annotate.geocoding.cases.erase"]
 
 # Quick checks that a worker makes every so many seconds. Anything slow starts a routine job.
 # Commands make the pipeline's checks too, so that they need no server.
-PIPELINE_CHORES = {"annotate.geocoding.alternates.request_alternates": 1}
+PIPELINE_CHORES = {
+    "annotate.geocoding.alternates.request_alternates": 1,
+    "annotate.agreement.explaining.chore": 2,
+}
 CHORES = {
     **PIPELINE_CHORES,
     "corpus.jobs.queue.requeue_stale": 2,

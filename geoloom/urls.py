@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from geoloom import openapi
 from geoloom.health import healthz
 
 urlpatterns = [
@@ -10,6 +11,7 @@ urlpatterns = [
         "annotate.geocoding",
         "annotate.agreement",
         "annotate.providers",
+        "annotate.demo",
         "corpus.accounts",
         "corpus.projects",
         "corpus.jobs",
@@ -23,4 +25,8 @@ urlpatterns = [
         "locate",
     )
 ]
-urlpatterns += [path("healthz", healthz)]
+urlpatterns += [
+    path("healthz", healthz),
+    path("api/schema/", openapi.Schema.as_view(), name="api_schema"),
+    path("api/docs/", openapi.Browser.as_view(), name="api_docs"),
+]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 pytest_plugins = [
+    "tests.gazetteer.fixtures",
     "tests.support.browser",
     "tests.support.processes",
     "tests.support.projects",

@@ -85,7 +85,8 @@ def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None
     except Stopped:
         pass
     except (Unavailable, OperationalError, InterfaceError) as error:
-        connection.close_if_unusable_or_obsolete()
+        if not connection.is_usable():
+            connection.close()
         job.update(state=Job.State.QUEUED, error=str(error), due_at=timezone.now() + RETRY_AFTER)
     except (Refusal, OSError, BrokenExecutor) as error:
         job.update(state=Job.State.FAILED, error=str(error))

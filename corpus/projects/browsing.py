@@ -4,9 +4,11 @@ from functools import reduce
 from operator import attrgetter, or_
 
 from django import forms
+from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.module_loading import import_string
 
 from corpus.access import Access, UserRequest, page
 from corpus.errors import Refusal
@@ -64,6 +66,7 @@ def message_detail(request: UserRequest, project: Project, pk: int) -> HttpRespo
             (pseudonym(answer.worker_id) if answer.worker_id else "unnamed", answer)
             for answer in message.answers.order_by("pk")
         ],
+        "geocoding": import_string(settings.GEOCODING_HISTORY)(message),
         "history": sorted(events, key=attrgetter("at")),
     }
     return render(request, "projects/message.html", context)

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.utils.module_loading import import_string
+
 from corpus.models import Project, Status
 
 MEANINGS = {
@@ -23,7 +27,7 @@ class Step:
     route: str
 
 
-def next_steps(project: Project, counts: dict[str, int], manager: bool) -> list[Step]:
+def next_steps(project: Project, user: User, counts: dict[str, int], manager: bool) -> list[Step]:
     steps = []
 
     def add(count: int, title: str, why: str, action: str, route: str) -> None:
@@ -46,7 +50,8 @@ def next_steps(project: Project, counts: dict[str, int], manager: bool) -> list[
     why = "The workers found no majority. One key settles the usual case."
     add(counts[Status.DISPUTED], "Settle {}", why, "Open disputes", "disputes")
     on_map = counts[Status.GEOCODING] + counts[Status.RECONCILING]
-    add(on_map, "Geocode {}", "Pick each place on the map.", "Open the map", "geocode")
+    awaiting = sum(import_string(settings.AWAITING_EXPERT)(project, user).values())
+    add(awaiting, "Geocode {}", "Pick each place on the map.", "Open the map", "geocode")
     if manager:
         if on_map and project.experts == 2 and not project.memberships.values("pk")[1:]:
             why = "Each message needs two. To work alone, choose one expert in Settings."

@@ -56,7 +56,7 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
         "counts": counts,
         "total": sum(counts.values()),
         "stages": [(stage.value, counts[stage], meaning) for stage, meaning in MEANINGS.items()],
-        "steps": next_steps(project, counts, manager),
+        "steps": next_steps(project, request.user, counts, manager),
         "jobs": project.jobs.filter(parent=None, state__in=Job.ACTIVE)[:5] if manager else [],
     }
     return render(request, "projects/overview.html", context)

@@ -36,7 +36,7 @@ class Geoloom:
         self.folder = folder
         self.home = folder / "home"
         self.env = {**os.environ, "GEOLOOM_HOME": str(self.home)}
-        for name in ("DJANGO_SETTINGS_MODULE", "DATABASE_URL"):
+        for name in ("DJANGO_SETTINGS_MODULE", "DJANGO_ALLOW_ASYNC_UNSAFE", "DATABASE_URL"):
             self.env.pop(name, None)
         self.started = []
 
@@ -90,3 +90,11 @@ def geoloom(tmp_path):
     yield command
     for process in command.started:
         command.kill(process)
+
+
+@pytest.fixture
+def closed_port():
+    """A port that the test holds, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]

@@ -1,0 +1,105 @@
+import os
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from corpus.jobs import queue, running
+from corpus.models import Job
+from tests.core import made_up_jobs
+from tests.support.projects import run_jobs
+
+pytestmark = [pytest.mark.databases, pytest.mark.django_db]
+
+
+def start(how, **options):
+    return queue.start(made_up_jobs.end, "Test", {"how": how}, **options)
+
+
+def ended(job):
+    run_jobs()
+    job.refresh_from_db()
+    return job.state, job.report, job.error
+
+
+@pytest.mark.parametrize(
+    ("how", "expected"),
+    [
+        ("well", ("done", {"how": "well"}, "")),
+        ("refused", ("failed", None, "Line 3 is broken.")),
+        ("away", ("queued", None, "Solr is away.")),
+        ("cancelled", ("cancelled", None, "")),
+    ],
+)
+def test_a_job_records_how_it_ended(how, expected):
+    assert ended(start(how)) == expected
+
+
+def test_a_key_has_one_active_job_and_a_job_one_owner():
+    job = start("well", key="k")
+
+    assert start("well", key="k") == job
+    assert running.claim(job.pk)
+    assert running.claim(job.pk) is None
+
+
+def test_a_routine_job_is_forgotten_once_done():
+    start("well", routine=True)
+    run_jobs()
+    assert not Job.objects.exists()
+
+
+def test_a_dead_workers_job_runs_again_and_its_old_owner_can_write_no_more():
+    job = start("well")
+    old_owner = running.Running(running.claim(job.pk))
+    Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=1))
+
+    queue.requeue_stale()
+    running.claim(job.pk)
+
+    assert not old_owner.update(note="still here")
+    assert Job.objects.get().attempt == 2
+
+
+def test_a_job_that_keeps_killing_its_process_fails():
+    job = start("well")
+    while running.claim(job.pk):
+        Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=1))
+        queue.requeue_stale()
+
+    assert (Job.objects.get().state, Job.objects.get().attempt) == ("failed", 4)
+
+
+def test_a_job_is_dispatched_once_and_again_if_the_broker_lost_it():
+    job, sent = start("well"), []
+    queue.dispatch(sent.append)
+    queue.dispatch(sent.append)
+    assert sent == [job.pk]
+
+    Job.objects.update(due_at=timezone.now())
+    queue.dispatch(sent.append)
+    assert sent == [job.pk] * 2
+
+
+@pytest.mark.django_db(transaction=True)
+def test_shards_run_in_other_processes_and_come_back_in_order():
+    _, report, _ = ended(queue.start(made_up_jobs.sum_squares, "Test", {"numbers": [3, 1, 2]}))
+
+    assert [square for square, _ in report] == [9, 1, 4]
+    assert os.getpid() not in {pid for _, pid in report}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_failed_shard_fails_its_job():
+    job = queue.start(made_up_jobs.sum_squares, "Test", {"numbers": [1, -1]})
+    assert ended(job) == ("failed", None, "No negative numbers.")
+
+
+def test_the_jobs_page_shows_a_failure_and_retries_it(client, project, manager):
+    job = start("refused", project=project)
+    run_jobs()
+    client.force_login(manager)
+
+    assert "Line 3 is broken." in client.get("/jobs/").text
+    client.post(job.get_absolute_url(), {"retry": ""})
+    assert Job.objects.get().state == "queued"
