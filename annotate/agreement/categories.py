@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
-from annotate.agreement import phrases
 from annotate.agreement.majority import Votes, disputed_groups, overlapping, tally
+from corpus import phrases
 from corpus.records import Span
 
 

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from annotate.agreement import phrases
 from annotate.agreement.majority import Votes, tally
+from corpus import phrases
 from corpus.records import MentionRecord, Span
 
 IsName = Callable[[str], bool]
