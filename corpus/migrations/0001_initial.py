@@ -241,6 +241,7 @@ class Migration(migrations.Migration):
                 ("lenient", models.BooleanField()),
                 ("job_key", models.TextField(unique=True)),
                 ("report", models.JSONField()),
+                ("headline", models.JSONField(default=dict)),
                 ("counts", models.BinaryField()),
                 ("ready", models.BooleanField(default=False)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
