@@ -9,7 +9,16 @@ from corpus.gazetteer.context import RELATIONS, SOURCES, Context
 from corpus.gazetteer.facts import Kind
 from corpus.gazetteer.mentions import mentioned_names, passages
 from corpus.gazetteer.proposing import propose
-from corpus.gazetteer.ranking import ROUNDS, SIZE_GROUP, SUITS, Weights, beliefs, hints, standing
+from corpus.gazetteer.ranking import (
+    ROUNDS,
+    SIZE_GROUP,
+    SUITS,
+    Weights,
+    beliefs,
+    hints,
+    outdone,
+    standing,
+)
 from corpus.gazetteer.readings import Match
 
 GROUPS = ["countries", "divisions", "towns", "others"]
@@ -19,26 +28,57 @@ LABELS = {
     "size": GROUPS,
     "fame": GROUPS,
     "suits": ["generic word"],
+    "outdone": ["loose match"],
     "clues": [f"{source}: {relation}" for source in SOURCES for relation in RELATIONS],
 }
+MATCH_PRIOR = dict(
+    zip(
+        Match,
+        [
+            1,
+            0,
+            1,
+            -0.7,
+            -1,
+            -2,
+            -2,
+            -4,
+            -5,
+            -2.5,
+            -3.5,
+            -5.5,
+            -4,
+            -2,
+            -6.5,
+            -6,
+            -7,
+            -9,
+            -8,
+            -10,
+            -10,
+        ],
+        strict=True,
+    )
+)
 # Each weight's starting value, and how far the data may pull it. The corpora at hand have
 # almost no rivers, hotels or farms to learn from, so those kinds stay where they are put.
 PRIOR = {
-    "match": ([1, 0, 1, -0.5, -2, -3, -4, -3, -3, -5, -4, -2, -7, -8, -7, -10, -10], 1),
+    "match": (list(MATCH_PRIOR.values()), [1] * 14 + [0.01, 1, 1, 0.01, 1, 1, 0.01]),
     "kind": (
-        [9, 5, 1.5, -2, -3.5, 1.5, 0.7, 0, -0.7, 7, 1.5, 1.5, -1.5],
+        [9, 5, 2, 0, -3.5, 1.5, 0.5, 0, -0.7, 4, 1.5, 1.5, -1.5],
         [1] * 4 + [0.01] + [0.5] * 4 + [0.01] * 4,
     ),
     "size": ([0.1, 0.1, 0.1, 0.05], [0.02, 0.02, 0.02, 0.0001]),
-    "fame": ([0.02, 0.02, 0.03, 0.08], [0.0001, 0.0001, 0.02, 0.0001]),
+    "fame": ([0.02, 0.005, 0.03, 0.08], [0.0001, 0.0001, 0.02, 0.0001]),
     "suits": ([3], 1),
+    "outdone": ([-4], 0.3),
     "clues": (
         [
-            *(0.5, 1, 1, 0.5, 0.7, 0.5, 0.3, 0.5, 0.5, 0.7, 0.7),
-            *(0.2, 0.3, 0.3, 0.2, 0.3, 0.2, 0.2, 0.3, 0.3, 0.3, 0.3),
-            *(3, 3, 2.5, 0, 0, 0, 0, 0, 0, 0.3, 0),
+            *(0.5, 1, 1, 0.5, 0.7, 0.5, 0.3, 0.5, 0.2, 0.5, 0.7, 0.7),
+            *(0.2, 0.3, 0.3, 0.2, 0.3, 0.2, 0.2, 0.3, 0, 0.3, 0.3, 0.3),
+            *(3, 3, 2.5, 0, 0, 0, 0, 0, 2, 0, 0.3, 0),
         ],
-        [0.3] * 11 + [0.15] * 11 + [0.1] * 11,
+        [0.3] * 12 + [0.15] * 12 + [0.1] * 12,
     ),
 }
 CENTRE = np.concatenate([values for values, _ in PRIOR.values()])
@@ -87,6 +127,7 @@ def features(found, weights):
             groups * found.facts["size"][:, None],
             groups * found.facts["fame"][:, None],
             SUITS[hints(found.names)[found.owner], kind],
+            outdone(found),
             clues.T,
         ]
     )

@@ -4,10 +4,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from corpus import uploads
 from corpus.access import Access
 from corpus.api import Endpoint, validated
-from corpus.gazetteer import open_gazetteer
+from corpus.gazetteer import jobs, open_gazetteer
 from corpus.gazetteer.places import FEATURE_CLASSES, parse_box
+from corpus.jobs.api import JobSerializer
+from corpus.models import Job
 
 
 class CandidateSerializer(serializers.Serializer):
@@ -56,3 +59,44 @@ class Search(Endpoint):
         gazetteer = open_gazetteer()
         places = gazetteer.search(query.pop("q"), **query)
         return Response({"edition": gazetteer.edition, "places": msgspec.to_builtins(places)})
+
+
+class DumpFilesSerializer(serializers.Serializer):
+    file = serializers.ListField(child=serializers.FileField(), min_length=1)
+
+
+class Loads(Endpoint):
+    access = Access.ADMIN
+
+    @extend_schema(request=DumpFilesSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Replace the gazetteer, for every project, with GeoNames' files."""
+        files = validated(DumpFilesSerializer, request.data)["file"]
+        return _started(jobs.start_load(self.user, [uploads.store(file) for file in files]))
+
+
+class PlacesFileSerializer(serializers.Serializer):
+    file = serializers.FileField(help_text="A table with the columns name, lat and lon.")
+
+
+class LocalPlaces(Endpoint):
+    access = Access.ANY_MANAGER
+
+    @extend_schema(request=PlacesFileSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Add places that GeoNames lacks."""
+        file = validated(PlacesFileSerializer, request.data)["file"]
+        return _started(jobs.start_adding(self.user, uploads.store(file)))
+
+
+class Changes(Endpoint):
+    access = Access.ANY_MANAGER
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Report the places in your projects that this edition has dropped or moved."""
+        return _started(jobs.start_comparison(self.user))
+
+
+def _started(job: Job) -> Response:
+    return Response(JobSerializer(job).data, 202)

@@ -2,7 +2,7 @@
 
 import shutil
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -19,11 +19,10 @@ from corpus.gazetteer import units
 from corpus.gazetteer.dumps import Table, check_files, read_blocks
 from corpus.gazetteer.embedded import FORMAT, Labels
 from corpus.gazetteer.facts import FACTS, Facts, prominence, tenths_of_log10
-from corpus.gazetteer.places import About
+from corpus.gazetteer.places import About, Progress
 from corpus.gazetteer.runs import MOST_EXAMPLES, SAMPLE_STEP, Run, RunWriter, parse_block
 from corpus.jobs.processes import CORES, process_pool
 
-Progress = Callable[[int, int | None, str], None]
 # Below this, starting processes costs more than they save.
 PARALLEL_FROM_BYTES = 10_000_000
 TERMS_AT_ONCE = 1_000_000
@@ -61,9 +60,7 @@ def run_path(folder: Path, name: int | str) -> Path:
 def build(runs: list[Run], folder: Path, edition: str, progress: Progress) -> dict[str, Any]:
     """Merge runs into an index in the folder, and account for every row that they read."""
     progress(0, None, "Ordering the places")
-    totals = units.Totals()
-    for run in runs:
-        totals.add(np.load(run.part("facts")))
+    totals = units.Totals(np.load(run.part("facts")) for run in runs)
     every = [*runs, _unit_run(runs, totals, folder)]
     ids, rows = _write_places(every, totals, folder)
     if not len(ids):
@@ -81,7 +78,7 @@ def build(runs: list[Run], folder: Path, edition: str, progress: Progress) -> di
     labels = Labels(
         units.labels(unit for run in in_order for unit in run.units),
         {code: name for run in runs for code, name in run.feature_types.items()},
-        [unit.geonames_id for unit in every[-1].units],
+        {unit.code for unit in every[-1].units},
     )
     files = list(dict.fromkeys(run.file for run in runs))
     now = datetime.now(UTC).isoformat(timespec="seconds")

@@ -17,19 +17,21 @@ _EQUAL = {
     "is the county of": ("unit", "admin2"),
     "same country": ("country", "country"),
     "same state": ("admin1", "admin1"),
+    # Two countries, or two states of one: "Mexico, US and Canada" is a list.
+    "peer": ("league", "league"),
     "same place": ("id", "id"),
 }
 _REACH_KM = {"close": 50, "near": 400}
 RELATIONS = [*_EQUAL, *_REACH_KM]
 SOURCES = ["text", "profile", "next name"]
 _WORDS = ["lies in"] * 3 + ["contains"] * 3
-_WORDS += ["same country as", "same region as", "same as", "close to", "near"]
+_WORDS += ["same country as", "same region as", "same rank as", "same as", "close to", "near"]
 CLUE_REASONS = [
     f"{relation} {other}"
     for other in ("another place in the text", "the author's location", "the place named next")
     for relation in _WORDS
 ]
-_COLUMNS = ["id", "lat", "lon", "country", "admin1", "admin2", "unit"]
+_COLUMNS = ["id", "league", "lon", "country", "admin1", "admin2", "unit"]
 _OWN, _OTHER = (np.array([_COLUMNS.index(pair[n]) for pair in _EQUAL.values()]) for n in (0, 1))
 _SHARPNESS = np.array([2 * (6371 / km) ** 2 for km in _REACH_KM.values()], np.float32)[
     :, None, None
@@ -49,12 +51,16 @@ class Context:
         )
         self._anchors = anchors = order[likely]
 
-        columns = np.ndarray((7, len(facts)), "<u4", facts, 0, (4, facts.itemsize))
+        columns = np.ndarray((7, len(facts)), "<u4", facts, 0, (4, facts.itemsize)).copy()
+        kind = facts["kind"]
+        columns[1] = np.where(kind == Kind.STATE, columns[3], 2 * (kind == Kind.COUNTRY))
         others = np.maximum(columns[:, anchors], 1)
         related = np.empty((len(RELATIONS), len(anchors), len(facts)), np.float32)
         np.equal(others[_OTHER, :, None], columns[_OWN, None], out=related[: len(_EQUAL)])
+        # A place does not lie in itself, and is not its own peer.
+        related[: len(_EQUAL) - 1] *= 1 - related[len(_EQUAL) - 1]
         # The middle of a country says nothing about what is near it.
-        points = unit_vectors(facts) * (facts["kind"] > Kind.COUNTRY)
+        points = unit_vectors(facts) * (kind > Kind.COUNTRY)
         related[len(_EQUAL) :] = 1 / (1 + _SHARPNESS * (1 - points[:, anchors].T @ points))
         self._related = related
 

@@ -7,7 +7,7 @@ import lzma
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
@@ -19,6 +19,8 @@ from corpus.errors import Refusal
 BLOCK_BYTES = 8 * 1024**2
 MOST_LINE_BYTES = 1024**2
 _BESIDE_THE_DATA = re.compile(r"readme\.txt|iso-languagecodes\.txt|\..*", re.IGNORECASE)
+EVERYTHING = ["allCountries", "alternateNamesV2"]
+_DUMPS = [*EVERYTHING, "cities500", "cities1000", "cities5000", "cities15000"]
 _OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
@@ -45,6 +47,32 @@ class Block:
     table: Table
     first_line: int
     data: bytes
+
+
+def dump_names(dumps: Iterable[str]) -> list[str]:
+    """The published archives for names as someone typed them; by default, the whole world."""
+    known = {dump.lower(): dump for dump in _DUMPS}
+    names = []
+    for dump in dumps or EVERYTHING:
+        stem = dump.lower().strip(",").removesuffix(".zip")
+        if stem not in known and not re.fullmatch("[a-z]{2}", stem):
+            others = ", ".join(_DUMPS)
+            raise Refusal(f"{dump!r} is not a country's code, such as NL, or one of {others}.")
+        names.append(f"{known.get(stem, stem.upper())}.zip")
+    return list(dict.fromkeys(names))
+
+
+def files_in(paths: Iterable[Path]) -> list[Path]:
+    """The paths, with each folder's files in its place."""
+    files = []
+    for path in paths:
+        inside = [
+            p for p in path.glob("*") if p.is_file() and not _BESIDE_THE_DATA.fullmatch(p.name)
+        ]
+        if path.is_dir() and not inside:
+            raise Refusal(f"The folder {path} holds no files.")
+        files += sorted(inside) or [path]
+    return list(dict.fromkeys(files))
 
 
 def read_blocks(paths: list[Path]) -> Iterator[tuple[Block, int]]:

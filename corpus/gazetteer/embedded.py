@@ -13,19 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.errors import Refusal
-from corpus.gazetteer.facts import FACTS, NO_FACTS, Facts, Filter
+from corpus.gazetteer.facts import FACTS, NO_FACTS, Facts, Filter, join
 from corpus.gazetteer.places import About, Row
 from corpus.gazetteer.terms import WIDTH
 
 FORMAT = 1
+# Map labels come from this many of the most prominent places.
+FOREMOST_AMONG = 640_000
 _decode_rows = msgspec.json.Decoder(Row).decode_lines
 
 
 class Labels(msgspec.Struct):
     units: dict[str, str]
     feature_types: dict[str, str]
-    # Ids of the units whose point was worked out from their towns.
-    estimated: list[int]
+    # The codes of the units whose point was worked out from their towns.
+    estimated: set[str]
 
 
 def check_format(about: About) -> About:
@@ -83,7 +85,7 @@ class EmbeddedIndex:
             rows = np.concatenate([some[(some >= first) & (some < last)] for some in lists])
             rows.sort()
             rows = rows[np.diff(rows, prepend=-1) != 0]
-            found = np.concatenate([found, where.apply(self.facts.take(rows))])
+            found = join(found, where.apply(self.facts.take(rows)))
             if len(found) >= limit:
                 break
         return found[:limit]
@@ -91,7 +93,7 @@ class EmbeddedIndex:
     def foremost(self, where: Filter, limit: int) -> Facts:
         found = NO_FACTS
         for first, last in self._stretches():
-            found = np.concatenate([found, where.apply(self.facts[first:last])])
+            found = join(found, where.apply(self.facts[first:last]))
             if len(found) >= limit or last >= FOREMOST_AMONG:
                 break
         return found[:limit]
@@ -112,14 +114,33 @@ class EmbeddedIndex:
         spans = zip(facts["offset"].tolist(), facts["length"].tolist(), strict=True)
         return _decode_rows(b"\n".join([records[start : start + size] for start, size in spans]))
 
-    def leaders(self, field: str, min_size: int) -> tuple[list[bytes], Facts]:
-        low, high = self.terms.searchsorted(
-            np.array([field, chr(ord(field) + 1)], self.terms.dtype)
-        )
-        rows = self.postings[self.starts[low:high]]
-        large = self.facts["size"][rows] >= min_size
-        return self.terms[low:high][large].tolist(), self.facts.take(rows[large])
+    def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:
+        terms, facts = [], []
+        for field in fields:
+            bounds = np.array([field, chr(ord(field) + 1)], self.terms.dtype)
+            low, high = self.terms.searchsorted(bounds)
+            rows = self.postings[self.starts[low:high]]
+            kept = np.flatnonzero(rows < among)
+            kept = kept[self.facts["size"][rows[kept]] >= min_size]
+            terms += self.terms[low + kept].tolist()
+            facts.append(self.facts.take(rows[kept]))
+        return terms, join(*facts)
 
-
-# Map labels come from this many of the most prominent places.
-FOREMOST_AMONG = 640_000
+    def inverted(self, size: int) -> Iterator[tuple[Facts, int, list[list[str]], list[list[str]]]]:
+        """The places in batches: facts, the first one's row, their terms, and those they lead."""
+        for first in range(0, len(self.facts), 50 * size):
+            at = np.flatnonzero((self.postings >= first) & (self.postings < first + 50 * size))
+            at = at[self.postings[at].argsort(kind="stable")]
+            rows, which = self.postings[at], self.starts.searchsorted(at.astype("<u4"), "right") - 1
+            for start in range(first, min(first + 50 * size, len(self.facts)), size):
+                facts = self.facts[start : start + size]
+                terms: list[list[str]] = [[] for _ in facts]
+                leads: list[list[str]] = [[] for _ in facts]
+                part = slice(*rows.searchsorted([start, start + size]))
+                firsts = self.starts[which[part]] == at[part]
+                columns = (rows[part] - start, self.terms[which[part]], firsts)
+                for row, term, leading in zip(*(c.tolist() for c in columns), strict=True):
+                    terms[row].append(term.decode())
+                    if leading:
+                        leads[row].append(term.decode())
+                yield facts, start, terms, leads

@@ -77,6 +77,11 @@ def prominence(facts: Facts) -> NDArray[np.int16]:
     return _STANDING[facts["kind"]] + facts["size"] + facts["fame"] // 2
 
 
+def join(*parts: Facts) -> Facts:
+    """Several times as fast as np.concatenate, which compares the parts' fields."""
+    return np.frombuffer(b"".join([part.tobytes() for part in parts]), FACTS)
+
+
 def unit_number(code: str) -> int:
     """A number for a dotted code, such as US.TX, that is the same in every index."""
     return crc32(code.encode())
@@ -114,6 +119,9 @@ class Filter:
     box: Box | None = None
 
     def apply(self, facts: Facts) -> Facts:
+        return facts.compress(self.passes(facts))
+
+    def passes(self, facts: Facts) -> NDArray[np.bool]:
         keep = np.ones(len(facts), bool)
         if self.country:
             keep &= facts["country"] == unit_number(self.country)
@@ -124,4 +132,4 @@ class Filter:
             lat, lon = facts["lat"], facts["lon"]
             between = np.logical_and if west <= east else np.logical_or
             keep &= (lat >= south) & (lat <= north) & between(lon >= west, lon <= east)
-        return facts[keep]
+        return keep

@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import pairwise, repeat
+from itertools import islice, pairwise, repeat
 
 import numpy as np
 
+from corpus.errors import Refusal
+from corpus.gazetteer.countries import country_code
 from corpus.gazetteer.facts import Facts, Filter, prominence
 from corpus.gazetteer.index import Index
 from corpus.gazetteer.mentions import Name, mentioned_names, passages
@@ -14,24 +16,27 @@ from corpus.gazetteer.names import name_key
 from corpus.gazetteer.places import (
     FEATURE_CLASSES,
     FEATURE_TYPES,
-    LAST_ID,
     UNIT_DEPTH,
     Box,
     Candidate,
     Place,
+    on_globe,
+    valid_ids,
 )
-from corpus.gazetteer.proposing import Chosen, propose
+from corpus.gazetteer.proposing import Chosen, Proposals, propose
 from corpus.gazetteer.ranking import Weights, judge
-from corpus.gazetteer.terms import Field, head, pack
+from corpus.gazetteer.searching import propose_typed
+from corpus.gazetteer.terms import Field, pack
 
-EXACT = (Field.NAME, Field.ALTERNATE, Field.SHORT)
+EXACT = Field.NAME + Field.ALTERNATE + Field.SHORT + Field.POSTAL
+LEXICON_AMONG = 400_000
 
 
 class Gazetteer:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Index, edition: str) -> None:
         self.index = index
         self.weights = Weights.fitted()
-        self.edition = index.about.edition
+        self.edition = edition
         self.named = lru_cache(50_000)(self._named)
         self._describe = lru_cache(100_000)(self._description)
 
@@ -48,18 +53,7 @@ class Gazetteer:
         mentioned = mentioned_names(text, spans)
         ranked: dict[Name, list[Candidate]] = {}
         for names in passages(mentioned, author_location):
-            found = propose(self.index, names, chosen)
-            belief, reasons = judge(found, self.weights, chosen)
-            order = np.lexsort((-belief, found.owner))
-            edges = found.owner.searchsorted(np.arange(len(names) + 1)).tolist()
-            for name, (start, end) in zip(names, pairwise(edges), strict=True):
-                if not name.origin and name not in ranked:
-                    best = order[start : min(end, start + top)]
-                    ranked[name] = self._candidates(
-                        found.facts.take(best),
-                        reasons[best].tolist(),
-                        belief[best].round(4).tolist(),
-                    )
+            ranked = self._best(propose(self.index, names, chosen), chosen, top) | ranked
         return [ranked[name] for name in mentioned]
 
     def search(
@@ -71,19 +65,40 @@ class Gazetteer:
         box: Box | None = None,
         limit: int = 20,
     ) -> list[Candidate]:
-        where = Filter(country, feature_class, box)
-        found = self.index.matching([head(f + name_key(query)) for f in EXACT], True, where, limit)
-        return self._candidates(found, repeat("name begins so"), repeat(0.0))
+        """Places by name, the start of a name or id, the likeliest first."""
+        where = Filter(_country(country), feature_class, box and on_globe(box))
+        if (query := query.strip()).isdecimal() and len(query) <= 10:
+            numbered = where.apply(self.index.by_id(valid_ids([int(query)])))
+            if len(numbered):
+                return self._candidates(numbered, ["its id"], [1.0])
+        found = propose_typed(self.index, query, where, limit)
+        return self._best(found, None, limit)[found.names[0]]
+
+    def _best(
+        self, found: Proposals, chosen: Chosen | None, top: int
+    ) -> dict[Name, list[Candidate]]:
+        belief, reasons = judge(found, self.weights, chosen)
+        order = np.lexsort((-belief, found.owner))
+        edges = pairwise(found.owner.searchsorted(range(len(found.names) + 1)).tolist())
+        lists = {
+            name: order[start : min(end, start + top)]
+            for name, (start, end) in zip(found.names, edges, strict=True)
+            if not name.origin
+        }
+        best = np.concatenate(list(lists.values()))
+        scores = belief[best].round(4).tolist()
+        every = iter(self._candidates(found.facts.take(best), reasons[best].tolist(), scores))
+        return {name: list(islice(every, len(some))) for name, some in lists.items()}
 
     def get(self, ids: Iterable[int]) -> dict[int, Candidate]:
         """Places by id. An id that this edition lacks is left out."""
-        facts = self.index.by_id([number for number in ids if 0 < number <= LAST_ID])
-        found = self._candidates(facts, repeat("by id"), repeat(0.0))
+        facts = self.index.by_id(valid_ids(ids))
+        found = self._candidates(facts, repeat("its id"), repeat(1.0))
         return {place.geonames_id: place for place in found}
 
     def largest(self, box: Box, limit: int = 30) -> list[Place]:
         """The most prominent cities in a box."""
-        return self._places(self.index.foremost(Filter(None, "P", box), limit))
+        return self._places(self.index.foremost(Filter(None, "P", on_globe(box)), limit))
 
     def _named(self, name: str) -> list[Place]:
         """The 20 most prominent places of exactly this name."""
@@ -93,15 +108,16 @@ class Gazetteer:
     def contains(self, outer: Place, inner: Place) -> bool:
         return outer.contains(inner)
 
-    def lexicon(self, min_population: int = 0) -> dict[str, Place]:
-        """The most prominent place for each key of up to 23 bytes, if it is about so large."""
+    def lexicon(self, min_population: int = 0, fields: str = EXACT) -> dict[str, Place]:
+        """The most prominent place for each key of up to 23 bytes, if it is about so large.
+
+        `fields` are letters of `terms.Field`. Only the 400,000 most prominent places are listed.
+        """
         min_size = round(10 * math.log10(1 + min_population))
-        found = [self.index.leaders(field, min_size) for field in EXACT]
-        terms = [term for some, _ in found for term in some]
-        facts = np.concatenate([some for _, some in found])
+        terms, facts = self.index.leaders(fields, min_size, LEXICON_AMONG)
         _, first, which = np.unique(facts["id"], return_index=True, return_inverse=True)
         places = self._places(facts[first])
-        rising = np.argsort(prominence(facts), kind="stable")
+        rising = np.lexsort((-facts["id"], prominence(facts)))
         pairs = zip(rising.tolist(), which[rising].tolist(), strict=True)
         return {terms[n][1:].decode(): places[place] for n, place in pairs if b"~" not in terms[n]}
 
@@ -124,5 +140,15 @@ class Gazetteer:
         above = range(UNIT_DEPTH.get(code, 4) - 1, 0, -1)
         names = [labels.units.get(".".join(units[:depth])) for depth in above]
         kind = FEATURE_TYPES.get(code) or labels.feature_types.get(code)
-        hierarchy = "".join(f", {name}" for name in names if name)
-        return kind or FEATURE_CLASSES.get(feature_class, "place"), hierarchy
+        kind = kind or FEATURE_CLASSES.get(feature_class, "place")
+        if ".".join(units[: UNIT_DEPTH.get(code, 0)]) in labels.estimated:
+            kind += " (point estimated)"
+        return kind, "".join(f", {name}" for name in names if name)
+
+
+def _country(written: str | None) -> str | None:
+    if not written:
+        return None
+    if not (code := country_code(written)):
+        raise Refusal(f"{written!r} is not a country's ISO code or English name.")
+    return code

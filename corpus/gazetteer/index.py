@@ -26,10 +26,10 @@ class Index(Protocol):
         """The first places that pass a filter."""
 
     def by_id(self, ids: Sequence[int]) -> Facts:
-        """The places that exist, in the order asked for."""
+        """The places that exist."""
 
     def rows(self, facts: Facts) -> list[Row]:
         """The whole record of each place."""
 
-    def leaders(self, field: str, min_size: int) -> tuple[list[bytes], Facts]:
-        """Every term of a field whose first place is at least so large, and that place."""
+    def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:
+        """Each term of the fields and its first place, if that is so large and so prominent."""

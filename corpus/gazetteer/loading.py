@@ -1,32 +1,75 @@
-"""Replacing the gazetteer."""
+"""Replacing the gazetteer. Whatever happens, either the old one or the new one is in service."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corpus.gazetteer.building import Progress, build, parse_files
+from filelock import Timeout
+
+from corpus.gazetteer.building import build, parse_files
+from corpus.gazetteer.embedded import EmbeddedIndex
+from corpus.gazetteer.places import Progress
 from corpus.gazetteer.shelf import Shelf
+from corpus.gazetteer.state import in_service, solr_url
 from corpus.home import lock
 
 
-def ensure_default(progress: Progress) -> None:
-    shelf = Shelf("geonames")
-    with lock("gazetteer"), shelf.draft() as folder:
-        if shelf.current():
+def load(paths: list[Path], progress: Progress) -> dict[str, Any]:
+    """Put GeoNames' files in service, or the default gazetteer if there are none."""
+    with _turn(progress):
+        return _replace(paths, progress)
+
+
+def ensure_built(progress: Progress) -> None:
+    with _turn(progress):
+        if in_service():
             return
-        if path := os.environ.get("GEOLOOM_DEFAULT_GAZETTEER"):
-            build(parse_files([Path(path)], folder, progress), folder, Path(path).name, progress)
+        if folder := Shelf("geonames").current():
+            # A new Solr gets what was loaded here before, not the default.
+            _send_to_solr(folder, progress)
+        else:
+            _replace([], progress)
+
+
+@contextmanager
+def _turn(progress: Progress) -> Iterator[None]:
+    held = lock("gazetteer")
+    while not held.is_locked:
+        try:
+            held.acquire(timeout=0.5)
+        except Timeout:
+            progress(0, None, "Waiting for another load of the gazetteer")
+    try:
+        yield
+    finally:
+        held.release()
+
+
+def _replace(paths: list[Path], progress: Progress) -> dict[str, Any]:
+    # If Solr is away, say so before the work and not after it.
+    in_service()
+    if not paths and (instead := os.environ.get("GEOLOOM_DEFAULT_GAZETTEER")):
+        paths = [Path(instead)]
+    shelf = Shelf("geonames")
+    with shelf.draft() as folder:
+        if paths:
+            runs = parse_files(paths, folder, progress)
+            newest = max(run.newest for run in runs) or "undated"
+            edition = f"GeoNames {newest} ({sum(run.checksum for run in runs) % 2**32:08x})"
         else:
             from corpus.gazetteer import default
 
-            build(default.default_runs(folder, progress), folder, default.edition(), progress)
-        shelf.publish(folder)
-
-
-def load(paths: list[Path], progress: Progress) -> dict[str, Any]:
-    shelf = Shelf("geonames")
-    with lock("gazetteer"), shelf.draft() as folder:
-        runs = parse_files(paths, folder, progress)
-        report = build(runs, folder, f"GeoNames {max(run.newest for run in runs)}", progress)
+            runs, edition = default.default_runs(folder, progress), default.edition()
+        report = build(runs, folder, edition, progress)
+        _send_to_solr(folder, progress)
         shelf.publish(folder)
     return report
+
+
+def _send_to_solr(folder: Path, progress: Progress) -> None:
+    if url := solr_url():
+        from corpus.gazetteer.solr import copy_to_solr
+
+        copy_to_solr(EmbeddedIndex(folder), url, progress)

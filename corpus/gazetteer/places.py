@@ -1,6 +1,7 @@
 """What the gazetteer hands out."""
 
 import math
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -11,6 +12,8 @@ Row = tuple[int, str, float, float, str, str, str, str, str, int]
 
 Box = tuple[float, float, float, float]
 """West, south, east and north. A west greater than the east crosses the antimeridian."""
+
+Progress = Callable[[int, int | None, str], None]
 
 # Ids from here up belong to places added on this site, not to GeoNames.
 FIRST_LOCAL_ID = 1_000_000_000
@@ -121,6 +124,14 @@ class About(Struct, frozen=True):
     places: int
     built_at: str
     files: list[str]
+
+
+def unwatched(done: int, total: int | None, note: str) -> None:
+    """Progress that nobody sees."""
+
+
+def valid_ids(ids: Iterable[int]) -> list[int]:
+    return [number for number in ids if 0 < number <= LAST_ID]
 
 
 def parse_box(text: str) -> Box:

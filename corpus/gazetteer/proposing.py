@@ -1,16 +1,17 @@
 """Gathering the places that each name could mean."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import OSA
 
-from corpus.gazetteer.facts import Facts, Kind
+from corpus.gazetteer.facts import Facts, Filter, join
 from corpus.gazetteer.index import Index
 from corpus.gazetteer.mentions import Name, Origin
 from corpus.gazetteer.names import name_words
+from corpus.gazetteer.places import valid_ids
 from corpus.gazetteer.readings import (
     MOST_WORDS,
     Match,
@@ -19,7 +20,7 @@ from corpus.gazetteer.readings import (
     exact_readings,
     far_readings,
 )
-from corpus.gazetteer.terms import core_key, pack
+from corpus.gazetteer.terms import core_key, head, pack
 
 Chosen = Mapping[str, Mapping[int, int]]
 """For a name's key, how often experts chose each id."""
@@ -51,9 +52,18 @@ class Proposals:
         owner, match = np.hstack([(self.owner, self.match), (other.owner, other.match)])
         return Proposals(self.names, owner, match, join(self.facts, other.facts))
 
+    def plus(self, owner: int, match: Match, facts: Facts) -> "Proposals":
+        size = len(facts)
+        return self + Proposals(self.names, np.full(size, owner), np.full(size, match), facts)
 
-def join(first: Facts, second: Facts) -> Facts:
-    return np.frombuffer(first.tobytes() + second.tobytes(), first.dtype)
+    def distinct(self) -> "Proposals":
+        """Each place once for each name, under its closest match."""
+        pairs = self.owner << 32 | self.facts["id"]
+        order = (pairs << 5 | self.match).argsort()
+        pairs = pairs[order]
+        first = np.empty(len(order), bool)
+        first[:1], first[1:] = True, pairs[1:] != pairs[:-1]
+        return self.take(order[first])
 
 
 def propose(index: Index, names: list[Name], chosen: Chosen | None = None) -> Proposals:
@@ -64,21 +74,20 @@ def propose(index: Index, names: list[Name], chosen: Chosen | None = None) -> Pr
         if name.words
     }
     found = _look_up(index, names, readings)
-    sure = (found.match <= Match.CORE) & (found.facts["kind"] < Kind.MINOR)
-    settled = set(found.owner[sure].tolist())
-    if unsure := [number for number in readings if number not in settled]:
+    if unsure := _unsure(found, readings):
         found = _look_further(index, found, unsure)
     for number, name in enumerate(names if chosen else ()):
         if chosen and not name.origin and (ids := chosen.get(name.key)):
-            facts = index.by_id(list(ids))
-            found += Proposals(names, *np.tile([[number], [Match.CHOSEN]], len(facts)), facts)
+            found = found.plus(number, Match.CHOSEN, index.by_id(valid_ids(ids)))
+    return found.distinct()
 
-    pairs = found.owner << 32 | found.facts["id"]
-    order = (pairs << 5 | found.match).argsort()
-    pairs = pairs[order]
-    first = np.empty(len(order), bool)
-    first[:1], first[1:] = True, pairs[1:] != pairs[:-1]
-    return found.take(order[first])
+
+def _unsure(found: Proposals, numbers: Iterable[int]) -> list[int]:
+    """Names that no place bears, or only hamlets and farms, which a misspelling can hit too."""
+    facts, exact = found.facts, found.match <= Match.CORE
+    standing = (facts["size"] > 0) | (facts["fame"] >= 20) | (facts["unit"] > 0)
+    sure, borne = set(found.owner[exact & standing].tolist()), set(found.owner[exact].tolist())
+    return [n for n in numbers if n not in (borne if len(found.names[n].words) > 1 else sure)]
 
 
 def _look_up(index: Index, names: list[Name], readings: dict[int, list[Reading]]) -> Proposals:
@@ -102,8 +111,8 @@ def _look_further(index: Index, found: Proposals, unsure: list[int]) -> Proposal
     for number in unsure:
         name = names[number]
         if name.origin != Origin.QUALIFIER and (pair := _split_pair(index, name)):
-            head, name.within = pair
-            readings[number] = close_readings(head)
+            words, name.within = pair
+            readings[number] = close_readings(words)
             readings[len(names)] = exact_readings(name.within.key)
             names.append(name.within)
         elif not name.origin:
@@ -118,7 +127,15 @@ def _look_further(index: Index, found: Proposals, unsure: list[int]) -> Proposal
             written, listed = core_key(names[further.owner[at]].words), core_key(name_words(row[1]))
             similar = OSA.normalized_similarity(written, listed) >= LEAST_SIMILARITY
             keep[at] = similar or not written.isascii()
-    return found + further.take(keep.nonzero()[0])
+    found += further.take(keep.nonzero()[0])
+    for number in readings:
+        # Posts are cut off in the middle of a name: "flood in San Fr…".
+        name, term = names[number], "n" + names[number].key
+        if not name.origin and len(name.key) > 3 and head(term) == term.encode():
+            found = found.plus(
+                number, Match.PREFIX, index.matching([head(term)], True, Filter(), 5)
+            )
+    return found
 
 
 def _split_pair(index: Index, name: Name) -> tuple[list[str], Name] | None:
@@ -128,8 +145,8 @@ def _split_pair(index: Index, name: Name) -> tuple[list[str], Name] | None:
         return None
     cuts = range(1, min(len(words), 5))
     parts = [Name("", part, Origin.QUALIFIER) for n in cuts for part in (words[:n], words[n:])]
-    for head, tail in zip(parts[::2], parts[1::2], strict=True):
-        head.within, head.origin = tail, Origin.MENTION
+    for first, rest in zip(parts[::2], parts[1::2], strict=True):
+        first.within, first.origin = rest, Origin.MENTION
     found = _look_up(index, parts, {n: exact_readings(part.key) for n, part in enumerate(parts)})
     for number in range(0, len(parts), 2):
         units = found.facts["unit"][found.owner == number + 1]

@@ -60,6 +60,7 @@ class Weights:
     size: Floats
     fame: Floats
     suits: Floats
+    outdone: Floats
     clues: Floats
 
     @classmethod
@@ -86,7 +87,19 @@ def standing(found: Proposals, weights: Weights) -> Floats:
     score += weights.size[group] * found.facts["size"] + weights.fame[group] * found.facts["fame"]
     if (hinted := hints(found.names)).any():
         score += weights.suits * SUITS[hinted[found.owner], kind]
+    if any(len(name.words) > 1 for name in found.names):
+        score += weights.outdone * outdone(found)
     return score
+
+
+def outdone(found: Proposals) -> NDArray[np.bool]:
+    """Loose matches to a name of several words that some place bears in full.
+
+    However large Jordan is, "Jordan Creek" means a creek if there is one.
+    """
+    several = [len(name.words) > 1 for name in found.names]
+    borne = np.bincount(found.owner, found.match <= Match.ALTERNATE, len(several)) * several > 0
+    return borne[found.owner] & (found.match >= Match.STRIPPED)
 
 
 def beliefs(found: Proposals, score: Floats) -> Floats:

@@ -28,19 +28,23 @@ class Match(IntEnum):
     NAME = 1
     DEMONYM = 2
     SPELLING = 3
-    ALTERNATE = 4
-    INITIALS = 5
-    CODE = 6
-    CORE = 7
-    STRIPPED = 8
-    PART = 9
-    ENDING = 10
-    SCRIPT = 11
-    TYPO = 12
-    SOUND = 13
-    WORD = 14
-    FRAGMENT = 15
-    CHOSEN = 16
+    POSTAL = 4
+    ALTERNATE = 5
+    INITIALS = 6
+    CODE = 7
+    ISO = 8
+    CORE = 9
+    STRIPPED = 10
+    PART = 11
+    ENDING = 12
+    SCRIPT = 13
+    PREFIX = 14
+    WORD = 15
+    TYPO = 16
+    OTHER_PREFIX = 17
+    SOUND = 18
+    FRAGMENT = 19
+    CHOSEN = 20
 
 
 MATCH_REASONS = {
@@ -49,7 +53,11 @@ MATCH_REASONS = {
     Match.DEMONYM: "word for its people",
     Match.SPELLING: "same name, spelt out",
     Match.ALTERNATE: "another of its names",
-    Match.INITIALS: "its initials or code",
+    Match.INITIALS: "its initials",
+    Match.POSTAL: "its postal code",
+    Match.ISO: "its ISO code",
+    Match.PREFIX: "its name begins so",
+    Match.OTHER_PREFIX: "another name or word begins so",
     Match.CODE: "its code",
     Match.CORE: "its name, less a generic word",
     Match.STRIPPED: "same name, apart from generic words",
@@ -82,7 +90,7 @@ def exact_readings(key: str) -> list[Reading]:
         ("c" + key, Match.CORE),
     ]
     if short:
-        readings.append(("i" + key, Match.INITIALS))
+        readings += [("p" + key, Match.POSTAL), ("i" + key, Match.INITIALS), ("o" + key, Match.ISO)]
     return readings
 
 
@@ -99,7 +107,7 @@ def close_readings(words: list[str]) -> list[Reading]:
         for spelling in SPELLINGS.get(word, ()):
             readings += _names("".join([*words[:at], spelling, *words[at + 1 :]]), Match.SPELLING)
     if words[0] == "the":
-        readings += _whole(key[3:], Match.SPELLING)
+        readings += [(term, max(match, Match.SPELLING)) for term, match in exact_readings(key[3:])]
     if (core := core_key(words)) and core != key:
         readings += _whole(core, Match.STRIPPED)
     start = 0
@@ -165,4 +173,4 @@ def _names(key: str, match: Match) -> list[Reading]:
 
 
 def _whole(key: str, match: Match) -> list[Reading]:
-    return [(field + key, match) for field in ("bnac" if len(key) > 3 else "bn")]
+    return [(field + key, match) for field in ("bnac" if len(key) > 3 else "bnpi")]

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from zlib import crc32
 
 import msgspec
 import numpy as np
@@ -12,7 +13,7 @@ import numpy as np
 from corpus.gazetteer.dumps import Block, Table
 from corpus.gazetteer.facts import FACTS, Kind, placement
 from corpus.gazetteer.names import name_key
-from corpus.gazetteer.places import FEATURE_CLASSES, FIRST_LOCAL_ID, LAST_ID, UNIT_DEPTH, Row
+from corpus.gazetteer.places import FEATURE_CLASSES, FIRST_LOCAL_ID, UNIT_DEPTH, Row
 from corpus.gazetteer.terms import WIDTH, Field, pack, place_terms
 
 TERMS = np.dtype(f"S{WIDTH}")
@@ -39,8 +40,7 @@ class Run:
     path: Path
     file: str = ""
     table: Table = Table.PLACES
-    # Ids of local places are refused in a dump, and the other way round.
-    ids: range = range(1, FIRST_LOCAL_ID)
+    checksum: int = 0
     read: int = 0
     problems: Counter[str] = field(default_factory=Counter)
     examples: list[dict[str, str | int]] = field(default_factory=list)
@@ -62,19 +62,20 @@ class RunWriter:
         self.terms: list[str] = []
         self.owners: list[int] = []
 
-    def add_place(self, row: Row, alternates: str = "", date: int = 0) -> None:
+    def add_place(self, row: Row, alternates: str = "", date: int = 0, fame: int = 0) -> None:
         geonames_id, name, lat, lon, feature_class, code, country, admin1, admin2, people = row
         country_n, admin1_n, admin2_n, unit, kind, class_n = placement(*row[4:9])
         terms = place_terms(
             name,
             alternates,
             notable=people >= 5000 or kind <= Kind.COUNTY or kind == Kind.REGION,
-            famous=kind <= Kind.STATE or (people >= 300_000 and feature_class == "P"),
+            famous=kind == Kind.STATE or (people >= 300_000 and feature_class == "P"),
         )
         self.add_terms(geonames_id, terms)
         record = _encode(row)
         size = round(10 * math.log10(1 + people))
-        fame = round(10 * math.log2(2 + alternates.count(","))) if alternates else 0
+        if alternates and not fame:
+            fame = round(10 * math.log2(2 + alternates.count(",")))
         self.records.append(record)
         self.dates.append(date)
         self.facts.append(
@@ -149,7 +150,7 @@ class RunWriter:
         self.run.feature_types[cells[0].partition(".")[2]] = cells[1]
 
     def _id(self, cell: str) -> int:
-        if len(cell) > 10 or not cell.isdecimal() or int(cell) not in self.run.ids:
+        if len(cell) > 10 or not cell.isdecimal() or not 0 < int(cell) < FIRST_LOCAL_ID:
             raise BadRow("the id is not a GeoNames id")
         return int(cell)
 
@@ -171,11 +172,10 @@ _READERS: dict[Table, Callable[[RunWriter, list[str]], None]] = {
     Table.DIVISIONS: RunWriter.read_division,
     Table.FEATURE_CODES: RunWriter.read_feature_code,
 }
-LOCAL_IDS = range(FIRST_LOCAL_ID, LAST_ID)
 
 
 def parse_block(block: Block, path: Path) -> Run:
-    run = Run(path, block.file, block.table)
+    run = Run(path, block.file, block.table, crc32(block.data))
     writer, read = RunWriter(run), _READERS[block.table]
     # GeoNames quotes nothing, so a CSV reader would swallow the rows after a lone quotation mark.
     for number, line in enumerate(block.data.split(b"\n"), block.first_line):

@@ -23,7 +23,9 @@ class Field(StrEnum):
     CORE = "c"
     WORD = "w"
     SHORT = "b"
+    POSTAL = "p"
     INITIALS = "i"
+    ISO = "o"
     DEMONYM = "d"
     SOUND = "s"
 
@@ -42,6 +44,10 @@ def head(term: str) -> bytes:
 
 def core_key(words: list[str]) -> str:
     return "".join([word for word in words if word not in GENERIC_WORDS])
+
+
+def initials(words: list[str]) -> str:
+    return "".join(word[0] for word in words if word not in LINK_WORDS)
 
 
 def sound_key(key: str) -> str:
@@ -66,7 +72,7 @@ def place_terms(name: str, alternates: str, notable: bool, famous: bool) -> list
             if word not in GENERIC_WORDS and word not in PART_WORDS
         ]
         if famous:
-            terms.append("i" + "".join(word[0] for word in words if word not in LINK_WORDS))
+            terms.append("i" + initials(words))
         key = core
     if notable and len(key) > 4:
         terms.append("s" + sound_key(key))

@@ -1,40 +1,29 @@
 """Countries and divisions: their labels, their short names, and points for those without one."""
 
-from collections.abc import Iterable
-from functools import cache
+import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
-from geonamescache import GeonamesCache
+from numpy.typing import NDArray
 
+from corpus.gazetteer.countries import countries
 from corpus.gazetteer.facts import Facts, Kind, unit_number, unit_vectors
-from corpus.gazetteer.names import name_key
+from corpus.gazetteer.names import name_words
 from corpus.gazetteer.places import Row
 from corpus.gazetteer.runs import Unit
-from corpus.gazetteer.terms import Field
+from corpus.gazetteer.terms import Field, initials
 from corpus.gazetteer.vocabulary import DEMONYMS, SHORT_NAMES
 
-
-@cache
-def countries() -> dict:
-    return GeonamesCache().get_countries()
+_CELL_DEGREES = {"country": 1, "admin1": 0.5, "admin2": 0.1}
 
 
 class Totals:
     """The people and the centre of each unit, summed over the towns in it."""
 
-    def __init__(self) -> None:
-        self._sums: dict[int, np.ndarray] = {}
-
-    def add(self, facts: Facts) -> None:
-        towns = facts[(facts["kind"] >= Kind.CAPITAL) & (facts["kind"] <= Kind.TOWN)]
-        people = 10 ** (towns["size"] / 10) - 1
-        # Vectors, since a mean of longitudes breaks at the antimeridian.
-        columns = [*(unit_vectors(towns) * np.sqrt(1 + people)), people]
-        for level in ("country", "admin1", "admin2"):
-            numbers, which = np.unique(towns[level], return_inverse=True)
-            sums = np.array([np.bincount(which, column) for column in columns]).T
-            for number, row in zip(numbers.tolist(), sums, strict=True):
-                self._sums[number] = self._sums.get(number, 0) + row
+    def __init__(self, parts: Iterable[Facts]) -> None:
+        numbers, sums = zip(*(sums for facts in parts for sums in _by_unit(facts)), strict=True)
+        units, totals = _add_up(np.concatenate(numbers), np.hstack(sums))
+        self._sums = dict(zip(units.tolist(), totals.T.tolist(), strict=True))
 
     def people(self, number: int) -> float:
         return self._sums[number][3] if number in self._sums else 0
@@ -45,12 +34,31 @@ class Totals:
         for depth in range(len(codes), 0, -1):
             if (sums := self._sums.get(unit_number(".".join(codes[:depth])))) is not None:
                 x, y, z, _ = sums
-                lat, lon = np.degrees([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)]).round(4)
+                angles = math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
+                lat, lon = (round(math.degrees(angle), 4) for angle in angles)
                 code = ("PCLI", "ADM1", "ADM2")[len(codes) - 1]
                 country, admin1, admin2 = (*codes, "", "")[:3]
-                point = (unit.geonames_id, unit.name, float(lat), float(lon))
+                point = (unit.geonames_id, unit.name, lat, lon)
                 return (*point, "A", code, country, admin1, admin2, unit.population)
         return None
+
+
+def _by_unit(facts: Facts) -> Iterator[tuple[NDArray, NDArray]]:
+    towns = facts[(facts["kind"] >= Kind.CAPITAL) & (facts["kind"] <= Kind.TOWN)]
+    people = 10 ** (towns["size"] / 10) - 1
+    # Vectors, since a mean of longitudes breaks at the antimeridian.
+    points = unit_vectors(towns).astype(float)
+    for level, degrees in _CELL_DEGREES.items():
+        # Each inhabited cell counts once, so that the centre is the land's and not the crowd's.
+        lat, lon = ((towns[axis] + 180) // degrees for axis in ("lat", "lon"))
+        cells = towns[level].astype(np.int64) << 26 | lat.astype(int) << 13 | lon.astype(int)
+        _, cell, crowd = np.unique(cells, return_inverse=True, return_counts=True)
+        yield _add_up(towns[level], np.vstack([points / crowd[cell], people]))
+
+
+def _add_up(numbers: NDArray, columns: NDArray) -> tuple[NDArray, NDArray]:
+    distinct, which = np.unique(numbers, return_inverse=True)
+    return distinct, np.array([np.bincount(which, column) for column in columns])
 
 
 def labels(units: Iterable[Unit]) -> dict[str, str]:
@@ -60,11 +68,15 @@ def labels(units: Iterable[Unit]) -> dict[str, str]:
 
 
 def unit_terms(unit: Unit) -> list[str]:
-    short = list(SHORT_NAMES.get(unit.code, ()))
     terms = [Field.DEMONYM + key for key in DEMONYMS.get(unit.code, ())]
+    for key in SHORT_NAMES.get(unit.code, ()):
+        terms.append((Field.POSTAL if len(key) == 2 and "." in unit.code else Field.SHORT) + key)
     if country := countries().get(unit.code):
-        terms.append(Field.NAME + name_key(country["name"]))
-        terms += [Field.INITIALS + country[code].lower() for code in ("iso", "iso3")]
+        words = name_words(country["name"])
+        terms.append(Field.NAME + "".join(words))
+        terms += [Field.ISO + country[code].lower() for code in ("iso", "iso3")]
+        if len(words) > 1:
+            terms.append(Field.INITIALS + initials(words))
     elif unit.code.startswith("US.") and unit.code.count(".") == 1:
-        short.append(unit.code[3:].lower())
-    return terms + [Field.SHORT + key for key in short]
+        terms.append(Field.POSTAL + unit.code[3:].lower())
+    return terms
