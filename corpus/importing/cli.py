@@ -3,7 +3,8 @@ import msgspec
 
 from corpus.console import json_option, print_json, project_argument, say
 from corpus.errors import Refusal
-from corpus.importing.jobs import IGNORABLE, ignoring, import_files
+from corpus.importing.inputs import IGNORABLE, ignoring
+from corpus.importing.jobs import import_files, title
 from corpus.jobs.foreground import run_now
 from corpus.models import Project
 from corpus.sources import Columns, Report, column_options, spooled
@@ -11,6 +12,11 @@ from corpus.sources import Columns, Report, column_options, spooled
 ignore_option = click.option(
     "--ignore", type=click.Choice(IGNORABLE), multiple=True, help="Leave a field out."
 )
+
+
+def say_withdrawn(count: int) -> None:
+    if count:
+        say(f"Withdrew {count:,} of the project's messages, which their authors have deleted.")
 
 
 @click.command("import")
@@ -38,7 +44,7 @@ def import_(
             "columns": ignoring(columns, ignore),
             "keep_private": keep_private,
         }
-        report = run_now(import_files, "Import", arguments, project=project)
+        report = run_now(import_files, title("Import", paths), arguments, project=project)
     if as_json:
         print_json(report)
     else:
@@ -48,5 +54,6 @@ def import_(
             f"Read {report['read']:,}: {report['added']:,} added,"
             f" {report['present']:,} already present, {report['refused']:,} refused."
         )
+        say_withdrawn(report["withdrawn"])
     if report["refused"] and not report["added"] + report["present"]:
         raise Refusal("Nothing could be imported.")

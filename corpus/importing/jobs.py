@@ -1,20 +1,41 @@
 """The import job."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
+
+from django.contrib.auth.models import User
 
 from corpus.errors import Refusal
 from corpus.importing.storing import Stored, store
+from corpus.jobs import queue
 from corpus.jobs.running import Running
+from corpus.models import Job, Project, Status
 from corpus.records import Record
+from corpus.releases.withdrawing import withdraw
 from corpus.sources import Columns, Report, is_public, read
+from corpus.sources.files import shown_name
 
-IGNORABLE = ("mentions", "answers", "id", "author", "author_location", "created_at", "coordinates")
+
+def start_import(
+    project: Project, user: User, paths: list[str], columns: Columns, keep_private: bool
+) -> Job:
+    arguments = {"paths": paths, "columns": columns, "keep_private": keep_private}
+    return queue.start(import_files, title("Import", paths), arguments, project=project, user=user)
 
 
-def ignoring(columns: Columns, fields: Sequence[str]) -> dict[str, str]:
-    names = [*fields, *(["lat", "lon"] if "coordinates" in fields else [])]
-    return {**columns, **{name: "" for name in names if name != "coordinates"}}
+def title(verb: str, paths: Sequence[str]) -> str:
+    more = f" and {len(paths) - 1:,} more" if len(paths) > 1 else ""
+    return f"{verb} {Path(shown_name(paths[0])).name}{more}"
+
+
+def honour_deletions(project: Project, deleted: set[str]) -> int:
+    """Withdraw those of the project's messages that their authors have deleted since."""
+    if not deleted:
+        return 0
+    held = project.messages.exclude(status=Status.WITHDRAWN).values_list("source_id", flat=True)
+    gone = sorted(deleted.intersection(held.iterator()))
+    return withdraw(project, gone).withdrawn if gone else 0
 
 
 def import_files(
@@ -24,11 +45,11 @@ def import_files(
     assert project is not None
     # After a crash the files are read again, and what the first try added is found present.
     earlier = (job.row.report or {}).get("added", 0)
-    private = 0
+    private, deleted = 0, set[str]()
 
     def records() -> Iterator[Record]:
         nonlocal private
-        for record in read(paths, columns=columns, report=report, strict=True):
+        for record in read(paths, columns=columns, report=report, strict=True, deleted=deleted):
             if keep_private or is_public(record):
                 yield record
             else:
@@ -36,7 +57,7 @@ def import_files(
                 report.note("Posts that are not public, left out", "--keep-private imports it")
 
     def progress(stored: Stored) -> None:
-        job.progress(0, None, f"{stored.added + stored.present + report.refused:,} read")
+        job.progress(*report.bytes, f"{stored.added + stored.present + report.refused:,} read")
 
     stored = store(
         project,
@@ -47,11 +68,12 @@ def import_files(
     )
     earlier = min(earlier, stored.present)
     read_in_all = stored.added + stored.present + report.refused + private
-    if not read_in_all and not report.notes:
+    if not read_in_all and not (report.notes or deleted):
         raise Refusal(f"No messages were found in {report.file}.")
     return {
         "read": read_in_all,
         "added": stored.added + earlier,
         "present": stored.present - earlier,
+        "withdrawn": honour_deletions(project, deleted),
         **report.problems(),
     }

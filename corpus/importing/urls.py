@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.importing import api, views
+
+urlpatterns = [
+    path("projects/<slug:slug>/import/", views.import_page, name="import"),
+    path("api/projects/<slug:slug>/imports", api.Imports.as_view()),
+    path("api/projects/<slug:slug>/imports/preview", api.Previews.as_view()),
+]

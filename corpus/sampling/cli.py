@@ -5,16 +5,17 @@ import click
 import msgspec
 
 from corpus.console import json_option, print_json, print_table, project_argument, say
-from corpus.importing.cli import ignore_option
-from corpus.importing.jobs import ignoring
+from corpus.importing.cli import ignore_option, say_withdrawn
+from corpus.importing.inputs import ignoring
+from corpus.importing.jobs import title
 from corpus.jobs.foreground import run_now
 from corpus.models import Project
 from corpus.sampling.design import DROPPED, PRESETS, make_design
-from corpus.sampling.jobs import draw_sample
+from corpus.sampling.jobs import draw_sample, job_arguments
 from corpus.sources import Columns, Report, column_options
 from corpus.sources.files import expand
 
-_DAY = {"type": click.DateTime(["%Y-%m-%d"]), "metavar": "YYYY-MM-DD"}
+_DAY: dict[str, Any] = {"type": click.DateTime(["%Y-%m-%d"]), "metavar": "YYYY-MM-DD"}
 
 
 @click.command()
@@ -48,12 +49,9 @@ def sample(
         options[name] = options[name] and options[name].date()
     design = make_design(**options)
     expand(files)
-    arguments = {
-        "paths": [name if name == "-" else str(Path(name).absolute()) for name in files],
-        "design": msgspec.json.decode(msgspec.json.encode(design)),
-        "columns": ignoring(columns, ignore),
-    }
-    report = run_now(draw_sample, "Sample", arguments, project=project)
+    paths = [name if name == "-" else str(Path(name).absolute()) for name in files]
+    arguments = job_arguments(paths, design, ignoring(columns, ignore))
+    report = run_now(draw_sample, title("Sample", paths), arguments, project=project)
     if as_json:
         print_json(report)
         return
@@ -70,3 +68,4 @@ def sample(
         f"Drew {report['drawn']:,} of {report['read']:,} messages with seed {design.seed}:"
         f" {report['added']:,} added, {report['present']:,} already present."
     )
+    say_withdrawn(report["withdrawn"])

@@ -65,6 +65,8 @@ def make_design(preset: str | None = None, **given: Any) -> Design:
         raise Refusal("Give either keywords, or a size for a sample of all the messages.")
     if not 0 < design.quota * design.groups <= MOST_MESSAGES or design.size == 0:
         raise Refusal(f"A sample holds between 1 and {MOST_MESSAGES:,} messages.")
+    if abs(design.seed) >= 2**53:
+        raise Refusal("The seed must be a whole number of at most 15 digits.")
     if design.since and design.until and design.since > design.until:
         raise Refusal(f"The first day, {design.since}, is after the last, {design.until}.")
     return design

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from django.contrib.auth.models import User
 
 from corpus.errors import Refusal
 from corpus.home import home
+from corpus.importing.jobs import honour_deletions, title
 from corpus.importing.storing import store
+from corpus.jobs import queue
 from corpus.jobs.processes import CORES
 from corpus.jobs.running import Running
 from corpus.jobs.shards import run_shards
-from corpus.models import Sample
+from corpus.models import Job, Project, Sample
 from corpus.records import Record
 from corpus.sampling import scanning
 from corpus.sampling.design import Design
@@ -23,8 +26,20 @@ from corpus.sources import Columns, Shard, merge_reports, plan_shards
 from corpus.sources.files import expand, is_pipe, shown_name
 from corpus.sources.shards import pipe_shard
 
-SHARD_BYTES = 1024**3
+SHARD_BYTES = 2 * 1024**3
 MOST_SHARDS = 512
+
+
+def job_arguments(paths: list[str], design: Design, columns: Columns) -> dict[str, Any]:
+    plain = msgspec.json.decode(msgspec.json.encode(design))
+    return {"paths": paths, "design": plain, "columns": columns}
+
+
+def start_sample(
+    project: Project, user: User, paths: list[str], design: Design, columns: Columns
+) -> Job:
+    arguments = job_arguments(paths, design, columns)
+    return queue.start(draw_sample, title("Sample", paths), arguments, project=project, user=user)
 
 
 def draw_sample(
@@ -56,7 +71,7 @@ def draw_sample(
     }
     files = [{"name": Path(shown_name(path)).name, "bytes": size} for path, size in sizes.items()]
     recorded = {"version": 1, **design, "columns": columns, "files": files}
-    sample = project.samples.filter(pk=(job.row.report or {}).get("sample")).first()
+    sample = project.samples.filter(pk=(job.row.report or {}).get("sample", 0)).first()
     if sample is None:
         sample = Sample.objects.create(project=project, design=recorded, report=summary)
         job.update(report={"sample": sample.pk})
@@ -71,8 +86,10 @@ def draw_sample(
     added = project.messages.filter(sample=sample).count() if job.row.report else stored.added
     sample.report = {**summary, "added": added, "present": stored.added + stored.present - added}
     sample.save(update_fields=["report"])
+    withdrawn = honour_deletions(project, _deleted_in(project, list(results)))
     shutil.rmtree(scratch, ignore_errors=True)
-    return {"sample": sample.pk, "design": design, **sample.report, **report.problems()}
+    extra = {"sample": sample.pk, "design": recorded, "withdrawn": withdrawn}
+    return {**sample.report, **extra, **report.problems()}
 
 
 def _scan(
@@ -82,7 +99,7 @@ def _scan(
     pipes = [path for path in paths if not Path(path).is_dir() and is_pipe(path)]
     if pipes and job.row.attempt > 1:
         raise Refusal("This sample was being read from a pipe. Run the command again.")
-    count = min(CORES * (2 + size // (CORES * SHARD_BYTES)), MOST_SHARDS)
+    count = min(CORES * (1 + size // (CORES * SHARD_BYTES)), MOST_SHARDS)
     shards = plan_shards([path for path in paths if path not in pipes], count, columns=columns)
 
     def arguments(number: int, shard: Shard) -> dict[str, Any]:
@@ -94,8 +111,15 @@ def _scan(
     shared = calls[: len(shards)] if len(shards) > 1 else []
     results = run_shards(job, scanning.scan, shared, "Reading") if shared else []
     for call in calls[len(shared) :]:
-        results.append(scanning.scan(**call, progress=lambda _: job.progress(0, None, "Reading")))
+        results.append(scanning.scan(**call, progress=lambda: job.progress(0, None, "Reading")))
     return {call["output"]: result for call, result in zip(calls, results, strict=True)}
+
+
+def _deleted_in(project: Project, outputs: list[str]) -> set[str]:
+    if not any(scanning.deleted(outputs)):
+        return set()
+    held = set(project.messages.values_list("source_id", flat=True))
+    return held.intersection(scanning.deleted(outputs))
 
 
 def _draw(design: Design, outputs: list[str]) -> tuple[list[Record], int]:
@@ -106,7 +130,7 @@ def _draw(design: Design, outputs: list[str]) -> tuple[list[Record], int]:
             pool.offer(*entry)
     entries = pool.entries()
     ids = {record.id for _, _, record in entries}
-    deleted = {post for output in outputs for post in scanning.deleted_among(output, ids)}
+    deleted = ids.intersection(scanning.deleted(outputs))
     passed_over = 0
     if deleted:
         passed_over = sum(

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from functools import cache
 
-from corpus.sources.screening import duplicate_key, fold
+from corpus.sources.screening import bare, duplicate_key, fold
 
 # Scripts that put no space between words. Korean joins its particles to the word before them.
 _UNSPACED = (
@@ -25,8 +25,9 @@ def _has(key: str, term: str) -> bool:
     at = key.find(term)
     while at >= 0:
         end = at + len(term)
-        before = at and _joins(key[at - 1]) and _joins(term[0])
-        if not before and not (_joins(key[end : end + 1]) and _joins(term[-1])):
+        if (not at or key[at - 1] == " " or not (_joins(key[at - 1]) and _joins(term[0]))) and (
+            (after := key[end : end + 1]) == " " or not (_joins(after) and _joins(term[-1]))
+        ):
             return True
         at = key.find(term, at + 1)
     return False
@@ -34,33 +35,35 @@ def _has(key: str, term: str) -> bool:
 
 class Matcher:
     def __init__(self, keywords: Sequence[str], required: Sequence[str] = ()) -> None:
-        self._bits = [(duplicate_key(term), 1 << n) for n, term in enumerate(keywords)]
         self._required = [duplicate_key(term) for term in required]
-        # A phrase is first sought by its longest word, which no spacing can break.
-        self._any = [max(term.split(), key=len) for term, _ in self._bits]
+        # A term is first sought by its longest word, which no spacing can break.
         self._all = [max(term.split(), key=len) for term in self._required]
+        self._any: dict[str, list[tuple[str, int]]] = {}
+        for number, term in enumerate(map(duplicate_key, keywords)):
+            self._any.setdefault(max(term.split(), key=len), []).append((term, 1 << number))
+        self._words = tuple(self._any)
 
-    def may_match(self, text: str) -> bool:
-        """A quick look that never misses a match."""
+    def match(self, text: str) -> tuple[int, str] | None:
+        """A bit for each keyword in the text (1 if there are none to find), and its duplicate key.
+
+        None without a keyword or a required word. Words in links and handles do not count.
+        """
         text = fold(text)
         for word in self._all:
             if word not in text:
-                return False
-        for word in self._any:
+                return None
+        found, key = 0, None
+        for word in self._words:
             if word in text:
-                return True
-        return not self._any
-
-    def match(self, key: str) -> int:
-        """A bit for each keyword in a `duplicate_key`, or 1 when there are no keywords.
-
-        Zero if a required word is missing. Links and handles are not in the key, so never match.
-        """
+                key = key or bare(text)
+                for term, bit in self._any[word]:
+                    if _has(key, term):
+                        found |= bit
+        if key is None and not self._words:
+            found, key = 1, bare(text)
+        if not found or key is None:
+            return None
         for term in self._required:
             if not _has(key, term):
-                return 0
-        found = 0 if self._bits else 1
-        for term, bit in self._bits:
-            if term in key and _has(key, term):
-                found |= bit
-        return found
+                return None
+        return found, key

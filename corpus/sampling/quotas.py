@@ -40,7 +40,8 @@ def share_out(masks: Sequence[int], groups: int, quota: int) -> tuple[dict[int, 
             continue
         # A search for a keyword with room, along messages that could make way.
         reached = sorted(bits(mask & ~closed), key=filled.__getitem__)
-        seen, came_from = mask | closed, {}
+        seen = mask | closed
+        came_from: dict[int, tuple[int, int]] = {}
         for group in reached:
             if filled[group] < quota:
                 filled[group] += 1
@@ -73,10 +74,13 @@ class Pool:
         self._bars = [_NO_BAR] * groups
         self._bar_of: dict[int, bytes] = {}
 
-    def offer(self, ticket: bytes, mask: int, record: Record) -> None:
+    def has_chance(self, ticket: bytes, mask: int) -> bool:
         if not (bar := self._bar_of.get(mask)):
             bar = self._bar_of[mask] = max(self._bars[group] for group in bits(mask))
-        if ticket >= bar:
+        return ticket < bar
+
+    def offer(self, ticket: bytes, mask: int, record: Record) -> None:
+        if not self.has_chance(ticket, mask):
             return
         twin = self._held.get(ticket)
         if twin is None or _seniority(record) < _seniority(twin[1]):

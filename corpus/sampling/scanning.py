@@ -1,8 +1,8 @@
 """One pass over a shard, keeping the messages that may be drawn. Free of Django."""
 
 import os
-from collections import Counter
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
@@ -17,7 +17,6 @@ from corpus.sources import (
     Columns,
     Post,
     Shard,
-    duplicate_key,
     is_automatic,
     is_public,
     is_retweet,
@@ -32,54 +31,78 @@ def new_pool(design: Design) -> Pool:
     return Pool(design.groups, design.quota + max(design.quota // 2, 100))
 
 
+class _Scanner:
+    """Counts the messages and keeps the candidates. It is also the readers' `Sieve`."""
+
+    def __init__(self, design: Design) -> None:
+        self.pool = new_pool(design)
+        self.masks: dict[int, int] = defaultdict(int)
+        self.dropped: dict[str, int] = defaultdict(int)
+        self.match = Matcher(design.keywords, design.require).match
+        self._tests = _tests(design)
+        self._needs_all = bool(design.since or design.until or design.box or design.has_coordinates)
+        self._seed, self._apart = f"{design.seed} ", "duplicates" in design.keep
+
+    def wants(self, post: Record, match: tuple[int, str]) -> bool:
+        """A post that is not wanted is counted here, and one that is when it is taken."""
+        return self._needs_all or self._ticket(post, *match) is not None
+
+    def take(self, record: Record) -> None:
+        if (match := self.match(record.text)) and (ticket := self._ticket(record, *match)):
+            self.masks[match[0]] += 1
+            self.pool.offer(ticket, match[0], record)
+
+    def _ticket(self, record: Record, mask: int, key: str) -> bytes | None:
+        """None, after counting it, for a message that cannot be drawn."""
+        if not key and not record.text.strip():
+            return None
+        for reason, drops in self._tests:
+            if drops(record):
+                self.dropped[reason] += 1
+                return None
+        # Near-duplicates share a ticket, so a text sent a thousand times has one chance.
+        name = f"{self._seed}{record.id} {key}" if self._apart else self._seed + key
+        ticket = blake2b(name.encode()).digest()[:16]
+        if self.pool.has_chance(ticket, mask):
+            return ticket
+        self.masks[mask] += 1
+        return None
+
+
 def scan(
     shard: Shard,
     design: dict[str, Any],
     columns: Columns,
     output: str,
-    progress: Callable[[int], object] = lambda read: None,
+    progress: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
     """Returns the counts. The candidates go to `output`, and deleted ids to `output.deleted`."""
     plan = msgspec.convert(design, Design)
-    matcher, pool, dropped_by = Matcher(plan.keywords, plan.require), new_pool(plan), _screen(plan)
-    may_match, seed = matcher.may_match, f"{plan.seed} "
-    apart = "duplicates" in plan.keep
-    read, reports = 0, list[Any]()
-    masks: Counter[int] = Counter()
-    dropped: Counter[str] = Counter()
-    with Path(f"{output}.deleted").open("w", encoding="utf-8", errors="replace") as deleted:
-        for record in read_shard(
+    scanner, read, reports = _Scanner(plan), 0, list[Any]()
+    # Renamed when whole, since a shard whose worker seemed dead may be running twice.
+    draft = Path(f"{output}.{os.getpid()}")
+    with draft.open("w", encoding="utf-8", errors="replace") as ids:
+        records = read_shard(
             shard,
             columns=columns,
             reports=reports,
             strict=True,
-            sieve=may_match,
-            deleted=lambda post_id: deleted.write(f"{post_id}\n"),
-        ):
-            read += 1
-            if not read % 4096:
-                progress(read)
-            if not may_match(record.text):
-                continue
-            key = duplicate_key(record.text)
-            if not (mask := matcher.match(key)) or not record.text.strip():
-                continue
-            if reason := dropped_by(record):
-                dropped[reason] += 1
-                continue
-            masks[mask] += 1
-            # Near-duplicates share a ticket, so a text sent a thousand times has one chance.
-            name = f"{seed}{record.id} {key}" if apart else seed + key
-            pool.offer(blake2b(name.encode(), digest_size=16).digest(), mask, record)
-    entries = [(ticket, str(mask), record) for ticket, mask, record in pool.entries()]
-    draft = Path(f"{output}.{os.getpid()}")
+            sieve=scanner,
+            deleted=lambda post_id: ids.write(f"{post_id}\n"),
+        )
+        for read, record in enumerate(records, 1):
+            scanner.take(record)
+            if not read % 1024:
+                progress()
+    draft.replace(f"{output}.deleted")
+    entries = [(ticket, str(mask), record) for ticket, mask, record in scanner.pool.entries()]
     draft.write_bytes(msgspec.msgpack.encode(entries))
     draft.replace(output)
     matched = [0] * plan.groups
-    for mask, count in masks.items():
+    for mask, count in scanner.masks.items():
         for group in bits(mask):
             matched[group] += count
-    return {"read": read, "matched": matched, "dropped": dict(dropped), "reports": reports}
+    return {"read": read, "matched": matched, "dropped": dict(scanner.dropped), "reports": reports}
 
 
 def candidates(output: str) -> list[Entry]:
@@ -87,13 +110,14 @@ def candidates(output: str) -> list[Entry]:
     return [(ticket, int(mask), record) for ticket, mask, record in saved]
 
 
-def deleted_among(output: str, ids: set[str]) -> set[str]:
-    with Path(f"{output}.deleted").open(encoding="utf-8") as deleted:
-        return ids.intersection(line[:-1] for line in deleted)
+def deleted(outputs: list[str]) -> Iterator[str]:
+    for output in outputs:
+        with Path(f"{output}.deleted").open(encoding="utf-8") as ids:
+            yield from (line[:-1] for line in ids)
 
 
-def _screen(design: Design) -> Callable[[Record], str | None]:
-    """Gives the reason, if any, for which a message with the right words is not drawn."""
+def _tests(design: Design) -> list[tuple[str, Callable[[Record], bool]]]:
+    """The reasons for which a message with the right words is dropped, each with its test."""
     languages = {_language(name) for name in design.languages}
     tests: dict[str, Callable[[Record], bool]] = {
         "private": lambda record: not is_public(record),
@@ -107,14 +131,7 @@ def _screen(design: Design) -> Callable[[Record], str | None]:
         tests["date"] = lambda record: not _in_time(record, design)
     if design.box or design.has_coordinates:
         tests["coordinates"] = lambda record: not _in_box(record, design)
-
-    def reason(record: Record) -> str | None:
-        for name, drops in tests.items():
-            if drops(record):
-                return name
-        return None
-
-    return reason
+    return list(tests.items())
 
 
 def _language(tag: str) -> str:

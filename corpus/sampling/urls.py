@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.sampling import api, views
+
+urlpatterns = [
+    path("projects/<slug:slug>/sample/", views.sample_page, name="sample"),
+    path("api/projects/<slug:slug>/samples", api.Samples.as_view()),
+]

@@ -71,7 +71,7 @@ def find_columns(header: Sequence[str], columns: Columns) -> dict[str, int]:
         positions.setdefault(plain(name), position)
     found = {}
     for field in USUAL:
-        name = columns.get(field)
+        name = columns.get(field, "")
         if name and (name in header or plain(name) in positions):
             found[field] = header.index(name) if name in header else positions[plain(name)]
     taken = set(found.values())

@@ -62,7 +62,7 @@ class File:
 def expand(paths: Iterable[str | os.PathLike[str]]) -> list[tuple[str, bool]]:
     """Each path, or each file under it, with whether it was found in a folder."""
     files = []
-    for path in map(os.fspath, paths):
+    for path in (os.fspath(each) for each in paths):
         if Path(path).is_dir():
             inside = [p.relative_to(path).as_posix() for p in Path(path).rglob("*") if p.is_file()]
             if not (names := _data_files(sorted(inside))):

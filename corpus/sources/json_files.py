@@ -13,11 +13,11 @@ import msgspec
 from corpus.errors import Refusal
 from corpus.records import Record
 from corpus.sources import limits, twitter
-from corpus.sources.columns import NoText
-from corpus.sources.objects import NoTextField, Objects
+from corpus.sources.columns import NAMEABLE, check_named
+from corpus.sources.objects import Objects
 from corpus.sources.posts import Reading
 from corpus.sources.report import Report
-from corpus.sources.text import Text, decode
+from corpus.sources.text import BLOCK_BYTES, Text, decode
 
 _decode = msgspec.json.Decoder().decode
 _decode_tweet = msgspec.json.Decoder(twitter.Tweet).decode
@@ -48,18 +48,16 @@ def parse_line(line: bytes) -> Any:
 
 
 def _objects(text: Text, first: list[Any]) -> Objects:
-    """Refuses a file whose first objects all lack a text."""
-    trial = Objects(Reading(text.reading.columns, Report()), [])
-    found: dict[str, None] = {}
-    for item in first[:50]:
-        try:
-            if trial.has_posts(item):
-                break
-        except NoTextField as error:
-            found |= dict.fromkeys(error.found)
-    else:
-        if found:
-            raise NoText(text.file.name, list(found), text.reading.columns)
+    """Refuses a file whose first objects all lack a text, or a field that the user named."""
+    columns, any_post = text.reading.columns, False
+    trial, named = Objects(Reading(columns, Report()), []), any(map(columns.get, NAMEABLE))
+    for item in first:
+        any_post |= bool(trial.records(item))
+        if any_post and not named:
+            break
+    if (found := trial.field_names()) and (named or not any_post):
+        text.reading.header = found
+        check_named(text.file.name, found, columns)
     return Objects(text.reading, first)
 
 
@@ -74,7 +72,7 @@ def read_lines(text: Text) -> Iterator[Record]:
         isinstance(item, dict) and twitter.is_v1(item) for item in first[:50]
     )
     del first
-    sieve, text_of = reading.sieve, twitter.v1_text
+    sieve, text_of, outline = reading.sieve, twitter.v1_text, twitter.v1_outline
     for start, block in text.blocks():
         for number, line in enumerate(block, start):
             if tweets:
@@ -83,7 +81,10 @@ def read_lines(text: Text) -> Iterator[Record]:
                 except (ValueError, RecursionError):
                     pass
                 else:
-                    if sieve is None or sieve(text_of(tweet)):
+                    if sieve is None or (
+                        (found := sieve.match(words := text_of(tweet)))
+                        and sieve.wants(outline(tweet, words), found)
+                    ):
                         report.line, report.format = number, "Twitter v1.1"
                         yield twitter.v1_post(tweet, reading)
                     else:
@@ -146,7 +147,7 @@ def _items(text: Text, at: int) -> Iterator[tuple[int, Any]]:
             )
             if cut_short and not ended and held <= limits.LINE_BYTES:
                 # Doubling keeps the work on a long value in proportion to its length.
-                more = "".join(islice(chunks, 1 + (held >> 20)))
+                more = "".join(islice(chunks, 1 + held // BLOCK_BYTES))
                 buffer, at, counted, ended = buffer[at:] + more, 0, 0, not more
                 continue
             if not held:

@@ -20,12 +20,6 @@ _MALFORMED = (ValueError, TypeError, AttributeError, LookupError, OverflowError)
 _NO_INCLUDES = twitter.Includes({})
 
 
-class NoTextField(BadLine):
-    def __init__(self, found: list[str]) -> None:
-        super().__init__(f'no "text" field (found: {listed(found)})')
-        self.found = found
-
-
 class Objects:
     """Each value is told by its own fields, so a file may mix platforms."""
 
@@ -53,14 +47,9 @@ class Objects:
             self.report.refuse("nested too deeply")
         return []
 
-    def has_posts(self, item: Any) -> bool:
-        """Raises NoTextField for an object that is no platform's and has no text."""
-        try:
-            return any(True for _ in self._records(item))
-        except NoTextField:
-            raise
-        except (*_MALFORMED, RecursionError):
-            return False
+    def field_names(self) -> list[str]:
+        """Of the plain objects met so far."""
+        return list(dict.fromkeys(name for header in self._tables for name in header))
 
     def _each(self, items: list[Any]) -> Iterator[Record]:
         for item in items:
@@ -146,7 +135,7 @@ class Objects:
         header = tuple(item)
         if not (rows := self._tables.get(header)):
             if len(self._tables) > 500:
-                self._tables.clear(), self._plain.clear()
+                self._tables, self._plain = {}, {}
             first = [[other.get(key) for key in header] for other in self._first]
             rows = self._tables[header] = Rows(header, self.reading, first)
             if "text" in item and not self._nested and _PLATFORM_KEYS.isdisjoint(item):
@@ -155,8 +144,7 @@ class Objects:
         # A withdrawn record has no text, and a prediction may leave it out.
         bare = "id" in rows.at and ("mentions" in rows.at or item.get("status") == "withdrawn")
         if "text" not in rows.at and not bare:
-            self._plain.pop(header, None)
-            raise NoTextField(list(header))
+            raise BadLine(f'no "text" field (found: {listed(header)})')
         return rows.record(list(item.values()))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any, Protocol
 
 from corpus.records import Record
 from corpus.sources.report import Report
@@ -20,6 +21,17 @@ class Post(Record, omit_defaults=True, kw_only=True, gc=False):
     public: bool = True
 
 
+class Sieve(Protocol):
+    """Lets a reader skip the work on posts that nobody wants. Only some readers ask it."""
+
+    @property
+    def match(self) -> Callable[[str], Any]:
+        """Gives what is found in a text, or None."""
+
+    def wants(self, post: Record, match: Any) -> bool:
+        """Asked about a post whose text matched, before its time and point are read."""
+
+
 @dataclass(slots=True)
 class Reading:
     columns: Columns
@@ -28,8 +40,7 @@ class Reading:
     strict: bool = False
     # Told the id of each post that the source says was deleted.
     deleted: Callable[[str], object] = field(default=lambda post_id: None)
-    # Whether a text is worth making a record of. Readers that gain nothing by it never ask.
-    sieve: Callable[[str], bool] | None = None
+    sieve: Sieve | None = None
     # The column names of the table being read.
     header: Sequence[str] = ()
     # Whether the last record's id was generated, and how many lines the last file or cut had.

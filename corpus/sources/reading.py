@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from hashlib import blake2b
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -12,7 +13,7 @@ from corpus.errors import Refusal
 from corpus.records import AnswerRecord, MentionRecord, Record
 from corpus.sources import limits
 from corpus.sources.deletions import deleted_ids
-from corpus.sources.files import File, expand, open_file, unpack
+from corpus.sources.files import File, expand, is_pipe, open_file, unpack
 from corpus.sources.formats import recognise
 from corpus.sources.posts import Columns, Reading
 from corpus.sources.report import Report
@@ -48,9 +49,15 @@ def read(
     reading = Reading(columns, report or Report(echo=True), strict)
     deleted = set() if deleted is None else deleted
     deleted |= deleted_ids(path for path, _ in files)
-    for path, found in files:
+    sizes = [0 if is_pipe(path) else Path(path).stat().st_size for path, _ in files]
+    before, total = 0, sum(sizes) or None
+    for (path, found), size in zip(files, sizes, strict=True):
         with open_file(path, found=found) as file:
-            yield from read_once(file, reading, deleted)
+            for count, record in enumerate(read_once(file, reading, deleted)):
+                if size and not count % 256:
+                    reading.report.bytes = before + file.stream.tell(), total
+                yield record
+        before += size
 
 
 def read_once(file: File, reading: Reading, deleted: set[str]) -> Iterator[Record]:

@@ -43,6 +43,8 @@ class Report(Struct):
     file: str = ""
     line: int = 0
     format: str = ""
+    # How many of the files' bytes `read` has gone through, of how many.
+    bytes: tuple[int, int | None] = (0, None)
     # Also write each example to standard error at once.
     echo: bool = False
 

@@ -33,7 +33,8 @@ class Rows:
         self.reading, self.report = reading, reading.report
         self.at = at = find_columns(header, reading.columns)
         if "lat" not in at or "lon" not in at:
-            at.pop("lat", None), at.pop("lon", None)
+            at.pop("lat", None)
+            at.pop("lon", None)
         names = {plain(name): position for position, name in enumerate(header)}
         # twarc-csv writes a line break as two characters and leaves Twitter's escapes in.
         self.twarc = "conversationid" in names and "referencedtweetsretweetedid" in names

@@ -12,7 +12,7 @@ _HANDLE = re.compile(r"@(?<!\w@)\w+(?:[.@-]\w+)*:?", re.ASCII)
 _RETWEET = re.compile(r"\s*RT:? @\w")
 _CLIENTS = {"foursquare", "foursquare swarm", "swarm", "untappd", "path", "gowalla", "yelp"}
 _CHECK_IN = re.compile(
-    r"""I['’]m\ at\ .*(?:https?://|\ w/\ |\(.*,.*\))
+    r"""I['’]m\ at\ (?:(?![a-z]).*https?://|.*\(.*,\ [A-Z].*\))
       | (?:I\ )?[Jj]ust\ (?:posted\ a\ (?:photo|video)\s*(?:@|https?://|$)
         |became\ the\ mayor\ of\ .*://
         |checked\ in\ (?:at|@).*://|unlocked\ the\ .*badge|ousted\ .*as\ the\ mayor)
@@ -21,9 +21,7 @@ _CHECK_IN = re.compile(
     """,
     re.VERBOSE,
 )
-_VENUE = re.compile(
-    r"\(@ [^()]{1,200}\)(?: \[pic\]:?)? https?://|//(?:4sq|(?:www\.)?swarmapp)\.com/"
-)
+_VENUE = re.compile(r"\(@ [^()]{1,200}\)(?: \[pic\]:?)? https?://")
 
 
 def is_retweet(record: Record) -> bool:
@@ -39,7 +37,13 @@ def is_automatic(record: Record) -> bool:
     client, text = getattr(record, "client", None), record.text
     if client and client.lower() in _CLIENTS:
         return True
-    return bool(_CHECK_IN.match(text[:500]) or ("://" in text and _VENUE.search(text)))
+    if text[:1] in "IJjCD" and _CHECK_IN.match(text[:300]):
+        return True
+    return (
+        ("(@ " in text and bool(_VENUE.search(text)))
+        or "4sq.com/" in text
+        or "swarmapp.com/" in text
+    )
 
 
 def fold(text: str) -> str:
@@ -52,7 +56,11 @@ def fold(text: str) -> str:
 
 def duplicate_key(text: str) -> str:
     """The same for texts that differ only in links, handles, letter case, spacing or "RT"."""
-    text = fold(text)
+    return bare(fold(text))
+
+
+def bare(text: str) -> str:
+    """A folded text without its links and handles."""
     if "://" in text:
         text = _LINK.sub(" ", text)
     if "www." in text or "pic.twitter" in text:

@@ -29,8 +29,8 @@ def _records(
     if geocorpora.recognise(header):
         yield from geocorpora.read(header, rows, reading)
         return
-    check_named(report.file, header, reading.columns)
     reading.header = header
+    check_named(report.file, header, reading.columns)
     converter = Rows(header, reading, first)
     if converter.twarc:
         report.format = "twarc-csv"

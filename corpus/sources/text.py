@@ -9,10 +9,13 @@ from typing import IO
 
 from corpus.errors import Refusal
 from corpus.sources import limits
-from corpus.sources.files import Damaged, File
+from corpus.sources.files import HEAD_BYTES, Damaged, File
 from corpus.sources.posts import Reading
 
-BLOCK_BYTES = 1024**2
+# Small enough to stay in a processor's cache from reading to decoding.
+BLOCK_BYTES = 128 * 1024
+# No row is longer, unless a quote is never closed.
+_ROW_BYTES = 2 * 1024**2
 # Telling further encodings apart takes more text than many files have, so users name those.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _ASCII = bytes(range(128))
@@ -64,7 +67,7 @@ class Text:
         self._returns_only = b"\r" in head and head.count(b"\n") * 2 < head.count(b"\r")
         self._head = self._line_ends(head)
         # Whole lines from the start of the file, by which its format is told.
-        whole = len(file.head) < BLOCK_BYTES or b"\n" not in head
+        whole = len(file.head) < HEAD_BYTES or b"\n" not in head
         self.head = self._head if whole else self._head[: self._head.rfind(b"\n") + 1]
         # Whether a byte range that starts after a line feed can be read alone.
         self.divisible = file.on_disk and not self._returns_only and b"\0" not in file.head[:4]
@@ -154,7 +157,7 @@ class Text:
 def whole_records(pattern: "re.Pattern[bytes]", block: bytes) -> int:
     """How much of a block is whole records. One that never ends is left to the reader to refuse."""
     reached = match.end() if (match := pattern.match(block)) else 0
-    return reached if len(block) - reached <= 2 * BLOCK_BYTES else len(block)
+    return reached if len(block) - reached <= _ROW_BYTES else len(block)
 
 
 def _named(encoding: str | None) -> str | None:

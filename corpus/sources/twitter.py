@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -57,20 +58,32 @@ class Tweet(Body, gc=False, kw_only=True):
 def v1_text(tweet: Tweet) -> str:
     body = tweet.retweeted_status or tweet
     long = body.extended_tweet
-    return unescape((long and long.full_text) or body.full_text or body.text or "")
+    text = (long and long.full_text) or body.full_text or body.text or ""
+    return unescape(text) if "&" in text else text
+
+
+@lru_cache(1024)
+def _client(anchor: str | None) -> str | None:
+    return anchor and _ANCHOR.sub("", anchor[:500])
+
+
+def v1_outline(tweet: Tweet, text: str) -> Post:
+    """The post without its time and point, which take longest to read."""
+    user = tweet.user
+    return Post(
+        id=tweet.id_str,
+        text=text,
+        author=user.id_str or user.screen_name,
+        author_location=user.location or None,
+        lang=tweet.lang,
+        retweet=tweet.retweeted_status is not None,
+        public=not user.protected,
+        client=_client(tweet.source),
+    )
 
 
 def v1_post(tweet: Tweet, reading: Reading) -> Post:
-    post = Post(
-        id=tweet.id_str,
-        text=v1_text(tweet),
-        author=tweet.user.id_str or tweet.user.screen_name,
-        author_location=tweet.user.location or None,
-        lang=tweet.lang,
-        retweet=tweet.retweeted_status is not None,
-        public=not tweet.user.protected,
-        client=tweet.source and _ANCHOR.sub("", tweet.source),
-    )
+    post = v1_outline(tweet, v1_text(tweet))
     if tweet.coordinates and tweet.coordinates.coordinates:
         locate(post, *tweet.coordinates.coordinates[::-1], reading)
     elif tweet.geo and tweet.geo.coordinates:
