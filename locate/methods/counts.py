@@ -1,0 +1,81 @@
+"""How many messages used each term in each cell. Integers, so shards add up exactly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locate.methods.tables import Table, joined, run_starts
+from locate.methods.terms import Terms
+
+COUNT = np.dtype([("cell", "<u4"), ("count", "<i4")])
+# Terms are counted by cell, and again by voice: one of a few buckets into which authors fall.
+# That tells a term that many use from one person's habit, without saying who used it.
+TABLES = {"counts": "cell", "voices": "voice"}
+VOICES = 32
+
+
+def count_terms(terms: Terms, messages: NDArray) -> dict[str, Table]:
+    """Both tables of counts, from messages that have a cell and a voice."""
+    keys, ranks = _rank(terms.keys)
+    ranks <<= 32
+    tables = {}
+    for name, field in TABLES.items():
+        pairs = np.repeat(messages[field].astype(np.int64), np.diff(terms.starts))
+        pairs |= ranks
+        pairs.sort()
+        firsts = run_starts(pairs)
+        tables[name] = _table(keys, pairs[firsts], np.diff(firsts, append=len(pairs)))
+    return tables
+
+
+def count_cells(cells: NDArray) -> Table:
+    """All messages, as the uses of a single term."""
+    distinct, counts = np.unique(cells, return_counts=True)
+    return _table(np.zeros(1, np.uint64), distinct.astype(np.int64), counts)
+
+
+def add(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    every = joined(tables)
+    keys, ranks = _rank(every.keys)
+    pairs = np.repeat(ranks << 32, every.sizes) | every.rows["cell"]
+    # The stable sort merges runs that are already in order.
+    order = np.argsort(pairs, kind="stable")
+    pairs = pairs[order]
+    firsts = run_starts(pairs)
+    sums = np.add.reduceat(every.rows["count"][order], firsts)
+    return _table(keys, pairs[firsts[sums > 0]], sums[sums > 0])
+
+
+def compact(table: Table) -> Table:
+    """Sum the neighbouring rows of a term that have come to name the same cell."""
+    pairs = table.owners << 32 | table.rows["cell"]
+    firsts = run_starts(pairs)
+    return _table(table.keys, pairs[firsts], np.add.reduceat(table.rows["count"], firsts))
+
+
+def subtract(whole: Table, part: Table) -> Table:
+    rows = part.rows.copy()
+    rows["count"] *= -1
+    return add([whole, replace(part, rows=rows)])
+
+
+def uses(table: Table) -> NDArray[np.int64]:
+    return np.add.reduceat(table.rows["count"], table.starts[:-1], dtype=np.int64)
+
+
+def _table(keys: NDArray, pairs: NDArray, counts: NDArray) -> Table:
+    rows = np.empty(len(pairs), COUNT)
+    rows["cell"], rows["count"] = pairs.astype(np.uint32), counts
+    return Table.sized(keys, np.bincount(pairs >> 32, minlength=len(keys)), rows)
+
+
+def _rank(keys: NDArray) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
+    """What `np.unique(keys, return_inverse=True)` gives, several times faster."""
+    ordered = np.sort(keys)
+    distinct = ordered[run_starts(ordered)]
+    numbers = np.arange(len(distinct) + 1)
+    return distinct, Table(distinct, numbers, numbers).spans(keys)[:, 0].copy()

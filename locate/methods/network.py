@@ -1,0 +1,84 @@
+"""A small neural network, fitted on held-out messages.
+
+Its output starts at zero and is added to a score set by hand, and a fit keeps only what helps on
+rows that it did not learn from. So with little data the hand-set score stands almost unchanged.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
+
+HIDDEN = 48
+Array = NDArray[np.float32]
+
+
+@cache
+def use_one_thread() -> None:
+    """These matrices are small: more BLAS threads would burn CPU time and gain nothing."""
+    threadpool_limits(1, "blas")
+
+
+@dataclass(frozen=True)
+class Network:
+    """One layer of rectified units. Inputs are of order one, and the first is always 1."""
+
+    inner: Array
+    outer: Array
+
+    @classmethod
+    def blank(cls, inputs: int, outputs: int, hidden: int = HIDDEN) -> "Network":
+        inner = np.random.default_rng(0).normal(0, inputs**-0.5, (inputs, hidden))
+        # One unit is a constant, which gives the outputs their bias.
+        inner[:, 0] = np.arange(inputs) == 0
+        return cls(inner.astype(np.float32), np.zeros((hidden, outputs), np.float32))
+
+    def __call__(self, features: Array) -> Array:
+        hidden = features @ self.inner
+        return np.maximum(hidden, 0, out=hidden) @ self.outer
+
+
+# Features, and a function from the network's outputs on them to the loss and its gradient.
+Batch = tuple[Array, Callable[[Array], tuple[float, Array]]]
+
+
+def fit(network: Network, batches: list[Batch], checks: list[Batch], steps: int) -> Network:
+    """Adam with a falling rate. Returns the running average that did best on `checks`."""
+    if not batches or not checks:
+        return network
+    weights = [network.inner.copy(), network.outer.copy()]
+    average, momentum, variance = ([w * scale for w in weights] for scale in (1, 0, 0))
+    best, least = network, _loss(network, checks)
+    order = np.random.default_rng(0).permutation(len(batches))
+    for step in range(1, steps + 1):
+        features, judge = batches[order[step % len(order)]]
+        hidden = np.maximum(features @ weights[0], 0)
+        slope = judge(hidden @ weights[1])[1]
+        slopes = features.T @ (slope @ weights[1].T * (hidden > 0)), hidden.T @ slope
+        rate = 0.02 * (1.05 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        for w, g, m, v, mean in zip(weights, slopes, momentum, variance, average, strict=True):
+            m += 0.1 * (g - m)
+            v += 0.01 * (g * g - v)
+            w -= rate * (m / (np.sqrt(v) + 1e-6) + 0.02 * w)
+            mean += max(1 / step, 20 / steps) * (w - mean)
+        if step % max(steps // 8, 1) == 0 or step in (10, 25):
+            candidate = Network(average[0].copy(), average[1].copy())
+            if (loss := _loss(candidate, checks)) < least:
+                best, least = candidate, loss
+    return best
+
+
+def _loss(network: Network, batches: list[Batch]) -> float:
+    return sum(judge(network(features))[0] for features, judge in batches)
+
+
+def sigmoid(logits: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(0.5 * logits)
+
+
+def logit(shares: NDArray) -> Array:
+    shares = np.clip(shares, 1e-5, 0.99, dtype=np.float32)
+    return np.log(shares / (1 - shares))

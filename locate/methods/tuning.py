@@ -1,0 +1,124 @@
+"""Fitting the networks on held-out messages, each on the output of those before it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from locate.choices import RADII_KM
+from locate.methods import paper, sphere
+from locate.methods.atlas import SCALES_KM
+from locate.methods.knowledge import Knowledge, Questions
+from locate.methods.network import Array, Batch, Network, fit, logit, sigmoid
+from locate.methods.ranking import Ranking
+from locate.methods.spots import Spots
+
+PART = 256
+ROWS = 1024
+# One part in this many is kept from each fit, to tell when it stops helping.
+CHECK_EVERY = 5
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Held-out messages, where they were written, and knowledge that owes them nothing."""
+
+    knowledge: Knowledge
+    questions: Questions
+    xyz: NDArray
+
+
+Part = tuple[Ranking, NDArray]
+
+
+def parts_of(trials: Sequence[Trial]) -> list[Part]:
+    size = min(PART, max(sum(len(trial.xyz) for trial in trials) // 25, 1))
+    return [
+        (Ranking(trial.knowledge, trial.questions[rows]), trial.xyz[rows])
+        for trial in trials
+        for rows in np.array_split(np.arange(len(trial.xyz)), -(-len(trial.xyz) // size))
+    ]
+
+
+def score(trials: Sequence[Trial], guess: Callable[[Ranking], Spots]) -> int:
+    """How many guesses lie within each radius, summed, of a function that makes one a message."""
+    found = ((guess(Ranking(trial.knowledge, trial.questions)), trial.xyz) for trial in trials)
+    return sum(int(_hits(guesses, xyz, RADII_KM).sum()) for guesses, xyz in found)
+
+
+def fit_networks(
+    parts: list[Part], mapped: list[Part], floor: float, step: Callable[[str], None]
+) -> None:
+    """Fill in the `networks` that all the knowledge shares. Only `mapped` has density maps."""
+    networks = parts[0][0].knowledge.networks
+    step("Weighing terms")
+    networks["gate"] = _fit_gate(parts)
+    stages: list[tuple[str, Callable[[Ranking], tuple[Spots, Array]], Sequence[int], int]] = [
+        ("terms", Ranking.term_proposals, SCALES_KM, 800),
+        ("names", Ranking.name_proposals, SCALES_KM, 400),
+        ("text", Ranking.text_proposals, RADII_KM, 1000),
+        ("best", Ranking.best_proposals, RADII_KM, 1200),
+        ("density", lambda r: paper.peak_proposals(r, floor, 2), RADII_KM, 200),
+        ("history", partial(paper.cluster_proposals, most=3), RADII_KM, 200),
+    ]
+    for name, propose, radii, steps in stages:
+        step(f"Calibrating {name}")
+        networks[name] = _fit_chances(mapped if name == "density" else parts, propose, radii, steps)
+
+
+def _hits(found: Spots, xyz: NDArray, radii: Sequence[int]) -> Array:
+    km = sphere.between_km(found.xyz, xyz[found.owner])
+    return (km[:, None] <= radii).astype(np.float32)
+
+
+def _fit_chances(
+    parts: list[Part],
+    propose: Callable[[Ranking], tuple[Spots, Array]],
+    radii: Sequence[int],
+    steps: int,
+) -> Network:
+    def judge(base: Array, hits: Array, output: Array) -> tuple[float, Array]:
+        error = sigmoid(base + output) - hits
+        return -float(np.log(1.000001 - np.abs(error)).sum()), error
+
+    def batches(examples: list[tuple[Array, Array, Array]]) -> list[Batch]:
+        if not examples:
+            return []
+        features, base, hits = map(np.concatenate, zip(*examples, strict=True))
+        order = np.random.default_rng(0).permutation(len(hits))
+        groups = [order[first : first + ROWS] for first in range(0, len(order), ROWS)]
+        return [(features[rows], partial(judge, base[rows], hits[rows])) for rows in groups]
+
+    examples = []
+    for reading, xyz in parts:
+        found, features = propose(reading)
+        examples.append((features, logit(found.chance), _hits(found, xyz, radii)))
+    learn, checks = map(batches, _divide(examples))
+    return fit(Network.blank(features.shape[1], len(radii)), learn, checks, steps)
+
+
+def _fit_gate(parts: list[Part]) -> Network:
+    """Term weights that make the true region as likely as can be."""
+
+    def judge(reading: Ranking, base: Array, truth: NDArray, output: Array) -> tuple[float, Array]:
+        weights = np.exp(np.minimum(base + output[:, 0], 2))
+        belief, rows = reading.belief_from(weights), np.arange(len(truth))
+        loss = -float(np.log(belief[rows, truth]).sum())
+        belief[rows, truth] -= 1
+        return loss, (reading.agreement(belief) * weights)[:, None]
+
+    batches: list[Batch] = []
+    for reading, xyz in parts:
+        features, base = reading.gate_inputs()
+        truth = reading.atlas.leaves["region"][reading.atlas.nearest(xyz)]
+        batches.append((features, partial(judge, reading, base, truth)))
+    return fit(Network.blank(features.shape[1], 1, 16), *_divide(batches), 250)
+
+
+def _divide(items: list) -> tuple[list, list]:
+    checked = CHECK_EVERY // 2
+    return [i for n, i in enumerate(items) if n % CHECK_EVERY != checked], items[
+        checked::CHECK_EVERY
+    ]

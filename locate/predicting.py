@@ -1,0 +1,130 @@
+"""Asking a model where messages were written. Their own coordinates are never looked at."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.records import Record
+from locate.choices import RADII_KM, Asking
+from locate.explaining import reasons
+from locate.methods import paper, sphere, spots
+from locate.methods.knowledge import NO_AUTHOR, Questions
+from locate.methods.ranking import TO_RADII, Ranking
+from locate.methods.spots import Spots, together
+from locate.methods.tables import places_in_runs, run_starts
+from locate.store import identity
+from locate.store.model import Model, floor_of
+from locate.training.counting import chunked
+
+# An author's other texts are those in the same window of the input.
+WINDOW, WINDOW_CHARACTERS = 200_000, 50_000_000
+BATCH = 512
+Progress = Callable[[int, int | None, str], None]
+
+
+def windows(records: Iterable[Record]) -> Iterator[list[Record]]:
+    return chunked(records, WINDOW, WINDOW_CHARACTERS)
+
+
+def readings(model: Model, records: Sequence[Record]) -> Iterator[tuple[NDArray, Ranking]]:
+    """The records in batches that keep an author's messages together, and the rows of each."""
+    authors = identity.hash_authors([record.author for record in records], model.key)
+    times = identity.seconds(records)
+    _, first, which = np.unique(authors, return_index=True, return_inverse=True)
+    groups = np.where(authors == NO_AUTHOR, np.arange(len(records)), first[which])
+    order = np.lexsort((times, groups))
+    questions = Questions([record.text for record in records], authors, times)
+    edges, start = np.append(run_starts(groups[order]), len(order)), 0
+    while start < len(order):
+        end = min(edges[min(edges.searchsorted(start + BATCH), len(edges) - 1)], start + 4 * BATCH)
+        yield order[start:end], Ranking(model.knowledge, questions[order[start:end]])
+        start = end
+
+
+def guess(model: Model, reading: Ranking, asking: Asking) -> Spots:
+    """Each message's guesses, best first."""
+    most, apart_km, found = asking.guesses, asking.inhibition_km, []
+    if asking.method in ("history", "combined"):
+        found.append(reading.judged("history", *paper.cluster_proposals(reading, most)))
+    if asking.method in ("density", "combined"):
+        proposed = paper.peak_proposals(reading, floor_of(model.manifest.settings), most, apart_km)
+        peaks = reading.judged("density", *proposed)
+        found.append(peaks[~np.isin(peaks.owner, found[0].owner)] if found else peaks)
+    if found:
+        return together(found)
+    ranked = reading.text if asking.method == "text" else reading.best
+    if most == 1:
+        return ranked.best(1, 0)
+    # The candidates crowd around the likeliest places, so further guesses draw on the regions too.
+    spare = reading.region_spots(most, apart_km, len(reading.atlas.hubs))
+    spare = replace(spare, chance=spare.chance @ TO_RADII, source=spare.source * 0 - 1)
+    top = np.zeros(reading.size, np.float32)
+    np.maximum.at(top, ranked.owner, ranked.chance.sum(1))
+    every = together([ranked, spare[top[spare.owner] > 0]])
+    merit = np.minimum(
+        every.chance.sum(1), np.where(every.source < 0, top[every.owner] / 2, np.inf)
+    )
+    every = replace(every, source=np.where(every.source < 0, spots.REGION, every.source))
+    return every.best(most, apart_km, merit)
+
+
+def confidences(found: Spots, radius_km: int) -> NDArray[np.float64]:
+    """Never lower for a wider radius, and never higher for a later guess."""
+    chance = found.chance[:, : RADII_KM.index(radius_km) + 1].max(1).astype(np.float64)
+    rank = places_in_runs(found.owner)
+    for later in range(1, rank.max(initial=0) + 1):
+        rows = np.flatnonzero(rank == later)
+        chance[rows] = np.minimum(chance[rows], chance[rows - 1])
+    return chance.round(4)
+
+
+def write_estimates(
+    model: Model, records: Iterable[Record], asking: Asking, stream: IO[bytes], progress: Progress
+) -> dict[str, int]:
+    """Write one JSON line a record, and count those read and those placed."""
+    read = placed = 0
+    for window in windows(records):
+        results = estimate(model, window, asking, partial(_report, progress, read))
+        stream.write(msgspec.json.Encoder().encode_lines(results))
+        read, placed = read + len(window), placed + sum(bool(each["guesses"]) for each in results)
+    return {"read": read, "placed": placed}
+
+
+def _report(progress: Progress, before: int, done: int) -> None:
+    progress(before + done, None, "")
+
+
+def estimate(
+    model: Model,
+    records: Sequence[Record],
+    asking: Asking,
+    progress: Callable[[int], None] = lambda done: None,
+) -> list[dict[str, Any]]:
+    """One result a record, in order."""
+    done = 0
+    lists: list[list[dict[str, Any]]] = [[] for _ in records]
+    for rows, reading in readings(model, records):
+        found = guess(model, reading, asking)
+        confidence = confidences(found, asking.radius_km)
+        kept = confidence >= asking.min_confidence
+        found, confidence = found[kept], confidence[kept]
+        lat, lon = (axis.round(4).tolist() for axis in sphere.degrees(found.xyz))
+        made = [
+            {"lat": north, "lon": east, "confidence": sure}
+            for north, east, sure in zip(lat, lon, confidence.tolist(), strict=True)
+        ]
+        if asking.explain:
+            for each, why in zip(made, reasons(reading, found, asking.method), strict=True):
+                each["reasons"] = why
+        for row, each in zip(rows[found.owner].tolist(), made, strict=True):
+            lists[row].append(each)
+        progress(done := done + len(rows))
+    return [
+        {"id": record.id, "guesses": guesses, "radius_km": asking.radius_km}
+        for record, guesses in zip(records, lists, strict=True)
+    ]

@@ -1,0 +1,121 @@
+"""A model's folder: `model.json`, and the folder of arrays that it names.
+
+Arrays never change. A new version is written beside the old, and replacing `model.json` publishes
+it, so a reader sees one whole version or the other.
+"""
+
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from filelock import FileLock, Timeout
+
+from corpus.errors import Refusal
+
+FORMAT = "geoloom-locate"
+VERSION = 1
+MANIFEST = "model.json"
+_ARRAYS = "^arrays-[0-9a-f]{16}$"
+_LOCK, _DRAFT = ".geoloom-lock", ".geoloom-draft"
+
+Combine = Literal["sum", "product"]
+
+
+class Settings(msgspec.Struct, frozen=True):
+    """The paper's parameters. Training chooses those that are None."""
+
+    h_km: float | None = None
+    combine: Combine | None = None
+    k1_km: float | None = None
+    k2: int | None = None
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    arrays: Annotated[str, msgspec.Meta(pattern=_ARRAYS)]
+    # Tells whether a key is the one that this model's authors were hashed with.
+    key_check: int
+    messages: int
+    authors: int
+    terms: int
+    leaves: int
+    gazetteer: str
+    settings: Settings
+    tuned_on: int
+
+
+class _Header(msgspec.Struct):
+    format: str
+    version: int
+
+
+def is_model(folder: Path) -> bool:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=_Header).format == FORMAT
+    return False
+
+
+def read_manifest(folder: Path) -> Manifest:
+    if not is_model(folder):
+        raise Refusal(f"{folder} holds no location model. `geoloom locate train` makes one.")
+    content = (folder / MANIFEST).read_bytes()
+    if (version := msgspec.json.decode(content, type=_Header).version) != VERSION:
+        raise Refusal(f"{folder} has format {version}, and this Geoloom reads format {VERSION}.")
+    try:
+        return msgspec.json.decode(content, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise damaged(folder, error) from None
+
+
+def damaged(folder: Path, error: Exception) -> Refusal:
+    return Refusal(f"The model in {folder} is damaged ({error}). Train one in a new folder.")
+
+
+def check_target(folder: Path) -> None:
+    """Refuse any folder but a model, an empty one, or what a killed training left."""
+    if not folder.exists() or is_model(folder):
+        return
+    if not folder.is_dir() or not all(
+        re.match(_ARRAYS, path.name) or path.name in (_LOCK, _DRAFT) for path in folder.iterdir()
+    ):
+        raise Refusal(f"{folder} exists and is not a location model. Name a new or empty folder.")
+
+
+@contextmanager
+def new_version(folder: Path) -> Iterator[Path]:
+    """Lock the model and yield an empty folder for arrays, which is kept only if published."""
+    check_target(folder)
+    created = not folder.exists()
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK).acquire(timeout=3)
+    except Timeout:
+        raise Refusal(f"The model in {folder} is being trained. Try again afterwards.") from None
+    with lock:
+        before = read_manifest(folder).arrays if is_model(folder) else None
+        arrays = folder / f"arrays-{secrets.token_hex(8)}"
+        arrays.mkdir(mode=0o700)
+        try:
+            yield arrays
+        finally:
+            current = read_manifest(folder).arrays if is_model(folder) else before
+            for path in folder.iterdir():
+                if re.match(_ARRAYS, path.name) and path.name != current:
+                    shutil.rmtree(path, ignore_errors=True)
+            if created and not current:
+                shutil.rmtree(folder, ignore_errors=True)
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    with (folder / _DRAFT).open("wb") as file:
+        file.write(msgspec.json.format(msgspec.json.encode(manifest)) + b"\n")
+        file.flush()
+        os.fsync(file.fileno())
+    (folder / _DRAFT).replace(folder / MANIFEST)

@@ -1,0 +1,68 @@
+"""Hashes that stand for authors and for messages, neither of which a model stores as text."""
+
+import os
+import secrets
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.errors import Refusal
+from corpus.records import Record
+from locate.methods.knowledge import NO_AUTHOR, NO_TIME
+
+KEY_FILE = "author.key"
+KEY_VARIABLE = "GEOLOOM_LOCATE_KEY"
+# A fingerprint is 40 bits of the text's hash, then 24 of the point's.
+POINT_BITS = np.uint64(2**24 - 1)
+
+
+def make_key(folder: Path) -> None:
+    """Give a model a key of its own, so that it works anywhere, unless the user holds the key."""
+    if not os.environ.get(KEY_VARIABLE):
+        (folder / KEY_FILE).touch(mode=0o600)
+        (folder / KEY_FILE).write_text(secrets.token_hex(32))
+
+
+def read_key(folder: Path, check: int | None = None) -> bytes:
+    path = folder / KEY_FILE
+    secret = path.read_bytes() if path.exists() else os.fsencode(os.environ.get(KEY_VARIABLE, ""))
+    key = blake2b(secret).digest()
+    if not secret or check not in (None, key_check(key)):
+        raise Refusal(
+            f"This model's authors are hashed with a key that is not here. Set {KEY_VARIABLE} "
+            "to the value it had in training."
+        )
+    return key
+
+
+def key_check(key: bytes) -> int:
+    return int.from_bytes(blake2b(key=key, digest_size=4, person=b"check").digest())
+
+
+def hash_authors(authors: Sequence[str | None], key: bytes) -> NDArray[np.uint64]:
+    hashes = dict.fromkeys(authors, NO_AUTHOR)
+    for author in hashes:
+        if author and (name := author.strip().encode(errors="replace")):
+            hashes[author] = int.from_bytes(blake2b(name, key=key, digest_size=8).digest())
+    return np.array([hashes[author] for author in authors], np.uint64)
+
+
+def seconds(records: Sequence[Record]) -> NDArray[np.int64]:
+    times = [record.created_at.timestamp() if record.created_at else NO_TIME for record in records]
+    return np.array(times).astype(np.int64)
+
+
+def fingerprints(texts: Sequence[str], lat: NDArray, lon: NDArray) -> NDArray[np.uint64]:
+    digests = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts]
+    north, east = (np.rint((axis + 180) * 1e5).astype(np.uint64) for axis in (lat, lon))
+    point = (north << np.uint64(32) | east) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)
+    return np.frombuffer(b"".join(digests), "<u8") & ~POINT_BITS | point
+
+
+def among(prints: NDArray, seen: NDArray, anywhere: NDArray | bool = False) -> NDArray[np.bool_]:
+    """Which fingerprints are in the sorted `seen`. Where `anywhere`, the text alone decides."""
+    slack = POINT_BITS * np.asarray(anywhere, np.uint64)
+    return seen.searchsorted(prints & ~slack) < seen.searchsorted(prints | slack, "right")

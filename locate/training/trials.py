@@ -1,0 +1,143 @@
+"""Self-tuning: models that lack the held-out messages, and the settings that do best on those."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from corpus.errors import Refusal
+from locate.methods import counts, density, history, paper, terms, tuning
+from locate.methods.atlas import survey
+from locate.methods.knowledge import NO_AUTHOR, Knowledge
+from locate.methods.names import name_table
+from locate.methods.network import Network
+from locate.methods.tables import Table, empty, joined
+from locate.methods.tuning import Trial
+from locate.store import identity
+from locate.store.arrays import Arrays
+from locate.store.folder import Combine, Settings
+from locate.store.model import floor_of
+from locate.training.holding import Fold
+
+# A tie, which is usual with a handful of messages, goes to the first.
+BANDWIDTHS_KM = (25, 10, 50, 4, 1.5)
+CLUSTER_RADII_KM = (5, 2, 15)
+COMBINATIONS: tuple[Combine, ...] = ("sum", "product")
+# The paper's few settings are chosen on about this many messages.
+SAMPLE = 2000
+
+
+def prepare(work: Arrays, folds: Sequence[Fold], totals: Table) -> None:
+    """Leave in the work folder what the blocks need to build each trial's tables."""
+    for number, fold in enumerate(folds):
+        cells, asked = fold.withheld["cell"], np.unique(fold.questions.terms.keys)
+        mapped = np.unique(fold.questions[_sample(fold, folds)].terms.keys)
+        withheld = counts.count_terms(terms.cut(fold.texts), fold.withheld)
+        (work / f"trial-{number}").save(
+            atlas=survey(counts.subtract(totals, counts.count_cells(cells))),
+            **{name: table.only(asked) for name, table in withheld.items()},
+            asked=asked,
+            mapped=mapped[mapped & terms.KIND_BITS == terms.WORD],
+        )
+
+
+def _sample(fold: Fold, folds: Sequence[Fold]) -> NDArray:
+    return np.arange(0, len(fold.xyz), -(-sum(len(each.xyz) for each in folds) // SAMPLE))
+
+
+def tune(
+    work: Arrays,
+    folds: Sequence[Fold],
+    chunks: Sequence[Arrays],
+    blocks: Sequence[Arrays],
+    names: NDArray,
+    earlier: Table,
+    given: Settings,
+    step: Callable[[str], None],
+) -> tuple[Settings, dict[str, Network]]:
+    networks: dict[str, Network] = {}
+    trials, words = [], []
+    for number, fold in enumerate(folds):
+        own = work / f"trial-{number}"
+        modes, accents, counted = (
+            joined([(block / own.folder.name).table(name) for block in blocks])
+            for name in ("modes", "accents", "words")
+        )
+        asked = names[identity.among(names["key"], np.sort(own.array("asked") & ~terms.KIND_BITS))]
+        named = name_table(asked, atlas := own.atlas())
+        maps, clusters = empty(density.MAP), history.NO_CLUSTERS
+        knowledge = Knowledge(atlas, modes, accents, named, maps, clusters, networks)
+        trials.append(Trial(knowledge, fold.questions, fold.xyz))
+        words.append(counted)
+
+    step("Choosing the cluster radius")
+    k2 = given.k2 or history.K2
+    k1_km, trials = _choose_radius(trials, folds, chunks, earlier, given.k1_km, k2)
+    step("Choosing the bandwidth")
+    samples = [
+        Trial(trial.knowledge, trial.questions[rows := _sample(fold, folds)], trial.xyz[rows])
+        for trial, fold in zip(trials, folds, strict=True)
+    ]
+    given = Settings(given.h_km, given.combine, k1_km, k2)
+    settings, mapped = _choose_bandwidth(samples, words, given, work.atlas().xyz)
+    tuning.fit_networks(tuning.parts_of(trials), tuning.parts_of(mapped), floor_of(settings), step)
+    return settings, networks
+
+
+def _choose_radius(
+    trials: list[Trial],
+    folds: Sequence[Fold],
+    chunks: Sequence[Arrays],
+    earlier: Table,
+    given_km: float | None,
+    k2: int,
+) -> tuple[float, list[Trial]]:
+    pasts = []
+    for fold in folds:
+        authors = np.setdiff1d(fold.questions.authors, np.uint64(NO_AUTHOR))
+        visits = history.merge_visits([chunk.table("visits").only(authors) for chunk in chunks])
+        kept = ~np.isin(visits.rows["print"], fold.withheld["visit"]["print"])
+        past = Table.grouped(visits.keys[visits.owners[kept]], visits.rows[kept])
+        pasts.append((past, earlier.only(authors)))
+    options = {
+        km: [
+            _knowing(trial, clusters=history.cluster(past, km, k2, before))
+            for trial, (past, before) in zip(trials, pasts, strict=True)
+        ]
+        for km in ([given_km] if given_km else CLUSTER_RADII_KM)
+    }
+    best = max(options, key=lambda km: tuning.score(options[km], partial(paper.clusters, most=1)))
+    return best, options[best]
+
+
+def _choose_bandwidth(
+    samples: list[Trial], words: list[Table], given: Settings, xyz: NDArray
+) -> tuple[Settings, list[Trial]]:
+    best, highest = (given, samples), -1.0
+    for h_km in bandwidths(xyz, given.h_km):
+        mapped = []
+        for sample, counted in zip(samples, words, strict=True):
+            kernel = density.splats(sample.knowledge.atlas.xyz, h_km)
+            leaves = counted.rows["cell"].astype(np.int64)
+            mapped.append(_knowing(sample, maps=density.build_maps(counted, leaves, kernel)))
+        for combine in [given.combine] if given.combine else COMBINATIONS:
+            settings = Settings(h_km, combine, given.k1_km, given.k2)
+            score = tuning.score(mapped, partial(paper.peaks, floor=floor_of(settings), most=1))
+            if score > highest:
+                best, highest = (settings, mapped), score
+    return best
+
+
+def bandwidths(xyz: NDArray, given_km: float | None) -> list[float]:
+    """Those to try: the given one, or else all that the grid is not too fine for."""
+    if given_km and not density.affordable(xyz, given_km):
+        raise Refusal(f"A bandwidth of {given_km:g} km is too wide for data this dense. Lower it.")
+    found = [given_km] if given_km else [km for km in BANDWIDTHS_KM if density.affordable(xyz, km)]
+    return found or [0.5]
+
+
+def _knowing(trial: Trial, **tables: Any) -> Trial:
+    return replace(trial, knowledge=replace(trial.knowledge, **tables))
