@@ -663,7 +663,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("key", models.TextField()),
-                ("geonames_id", models.BigIntegerField()),
+                ("geonames_id", models.BigIntegerField(null=True)),
+                ("choice", models.JSONField(null=True)),
                 (
                     "mention",
                     models.OneToOneField(
