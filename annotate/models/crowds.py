@@ -1,9 +1,222 @@
-from django.db import models
+"""Paid work and its quality."""
 
-from corpus.models import Project
+import secrets
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from annotate.models.tagging import Lease
+from corpus.models import Message, Project, Worker
+
+MOST_MESSAGES = 20_000
+
+
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+def new_key() -> str:
+    # The letter keeps spreadsheets from reading it as a number.
+    return f"b{secrets.token_hex(8)}"
+
+
+class CrowdSettings(models.Model):
+    """A project's budget, and what workers meet on the pages that we host."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    budget_cents = models.PositiveIntegerField(null=True, blank=True, validators=_between(0, 10**9))
+    currency = models.CharField(
+        max_length=3, default="USD", choices=[("USD", "US dollars"), ("GBP", "Pounds sterling")]
+    )
+    consent = models.TextField(
+        "consent text",
+        blank=True,
+        max_length=20_000,
+        help_text="Workers must agree to it before they see a message. Leave empty to ask nothing.",
+    )
+    practice = models.TextField(
+        "practice round",
+        blank=True,
+        max_length=5000,
+        help_text="One message a line, with its places in [brackets] and, after a |, a hint.",
+    )
+    check_every = models.PositiveSmallIntegerField(
+        "messages between checks",
+        default=10,
+        validators=_between(2, 1000),
+        help_text="About one message in this many is a check, until a worker has seen them all.",
+    )
+
+    @classmethod
+    def of(cls, project_id: int) -> "CrowdSettings":
+        return cls.objects.filter(project_id=project_id).first() or cls(project_id=project_id)
 
 
 class Batch(models.Model):
+    """One order of work from one provider."""
+
+    class Provider(models.TextChoices):
+        PROLIFIC = "prolific", "Prolific"
+        LINK = "link", "Entry link"
+        CSV = "csv", "Turkle files"
+        MTURK = "mturk", "Mechanical Turk"
+
+    class State(models.TextChoices):
+        DRAFT = "draft"
+        PUBLISHING = "publishing"
+        OPEN = "open"
+        STOPPING = "stopping"
+        CLOSED = "closed"
+
     project = models.ForeignKey(Project, models.CASCADE, related_name="batches")
-    provider = models.CharField(max_length=12)
+    provider = models.CharField(max_length=12, choices=Provider)
+    # Names the batch at its provider, and differs between installations, as an id would not.
+    key = models.CharField(max_length=20, unique=True, default=new_key)
+    state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
+    title = models.CharField(max_length=128, default="Mark the place names in short messages")
+    size = models.PositiveIntegerField(
+        "messages", default=100, validators=_between(1, MOST_MESSAGES)
+    )
+    # Messages in a HIT or a sitting.
+    per_assignment = models.PositiveSmallIntegerField(validators=_between(1, 500))
+    # Assignments on offer. Zero, on an unpaid entry link, sets no limit.
+    places = models.PositiveIntegerField(default=0, validators=_between(0, 1_000_000))
+    reward_cents = models.PositiveIntegerField(validators=_between(0, 100_000))
+    # The time allowed for a HIT, or expected for a sitting.
+    minutes = models.PositiveSmallIntegerField(validators=_between(1, 1440))
+    days = models.PositiveSmallIntegerField("days on offer", default=7, validators=_between(1, 365))
+    min_approval = models.PositiveSmallIntegerField(
+        "lowest approval rate, %", default=95, validators=_between(0, 100)
+    )
+    auto_approve = models.BooleanField("approve stored work as it arrives", default=False)
+    # The most that the batch can cost, fees included.
+    cost_cents = models.BigIntegerField(default=0)
+    sandbox = models.BooleanField(default=False)
+    endpoint = models.TextField(blank=True)
+    external_id = models.CharField(max_length=64, blank=True)
+    entry_token = models.CharField(max_length=40, null=True, blank=True, unique=True)
+    completion_code = models.SlugField(max_length=40, blank=True, db_index=False)
+    return_url = models.URLField(max_length=500, blank=True)
+    problem = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    published_at = models.DateTimeField(null=True, blank=True)
+    collected_at = models.DateTimeField(null=True, blank=True)
+    # When a background worker next looks at the batch; null when nothing more can happen.
+    due_at = models.DateTimeField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("batch", args=[self.project.slug, self.pk])
+
+    @property
+    def hosted(self) -> bool:
+        """Whether its workers come to our page and take messages from the project's queue."""
+        return self.provider in (self.Provider.PROLIFIC, self.Provider.LINK)
+
+    @property
+    def spends_money(self) -> bool:
+        """Whether publishing or approving moves real money."""
+        return self.provider in (self.Provider.PROLIFIC, self.Provider.MTURK) and not self.sandbox
+
+
+class Hit(models.Model):
+    """A few messages that a marketplace shows to several workers."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="hits")
+    message_ids = models.JSONField()
+    places = models.PositiveSmallIntegerField()
+    # Assignments still to come. Each holds a claim on one answer of every message.
+    owed = models.PositiveSmallIntegerField()
+    # Set before the marketplace is called: with no external id, the outcome is unknown.
+    sent_at = models.DateTimeField(null=True)
+    external_id = models.CharField(max_length=64, blank=True)
+
+    @property
+    def key(self) -> str:
+        return f"{self.batch.key}-{self.pk}"
+
+
+class Assignment(models.Model):
+    """One worker's turn: a HIT done, or a sitting on our page. Work and pay are separate states."""
+
+    class Work(models.TextChoices):
+        WORKING = "working"
+        DONE = "done"
+        ABANDONED = "abandoned"
+        # Handed in with answers missing or unreadable.
+        INCOMPLETE = "incomplete"
+
+    class Pay(models.TextChoices):
+        NONE = "none"
+        DUE = "due"
+        # Decided here, but not yet confirmed by the provider.
+        APPROVING = "approving"
+        REJECTING = "rejecting"
+        APPROVED = "approved"
+        REJECTED = "rejected"
+
+    UNSETTLED = (Pay.DUE, Pay.APPROVING, Pay.REJECTING)
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="assignments", db_index=False)
+    hit = models.ForeignKey(Hit, models.CASCADE, null=True, related_name="assignments")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="assignments")
+    # Marketplaces hand an abandoned assignment's id to the next worker.
+    external_id = models.CharField(max_length=200)
+    work = models.CharField(max_length=10, choices=Work, default=Work.WORKING)
+    pay = models.CharField(max_length=10, choices=Pay, default=Pay.NONE)
+    # The messages whose stored answers came from this assignment.
+    message_ids = models.JSONField(default=list)
+    feedback = models.TextField(db_default="")
+    # For a sitting: the digest of its page's token, and the messages done, checks included.
+    token_digest = models.CharField(max_length=64, db_default="")
+    answered = models.PositiveIntegerField(db_default=0)
+    # Seconds since the epoch at which a sitting began, and how long the work took.
+    started = models.FloatField(null=True)
+    seconds = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["batch", "worker", "external_id"], name="one_assignment"
+            )
+        ]
+
+
+class Consent(models.Model):
+    """That a worker agreed to the project's consent text, and to which words."""
+
+    worker = models.OneToOneField(Worker, models.CASCADE, primary_key=True, related_name="consent")
+    text = models.TextField()
+    at = models.DateTimeField(auto_now=True)
+
+
+class Check(models.Model):
+    """A message with a known answer. Its answers are kept apart from votes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="checks")
+    # A check made from a message keeps no copy of its text, which may have to be erased.
+    message = models.OneToOneField(Message, models.CASCADE, null=True, related_name="+")
+    text = models.TextField(db_default="")
+    # The id that workers see.
+    source_id = models.CharField(max_length=500)
+    spans = models.JSONField()
+    # Never deleted, since a worker may have it on their screen.
+    retired = models.BooleanField(default=False)
+
+
+class CheckAnswer(models.Model):
+    """A check in a worker's task and, once answered, how it went."""
+
+    question = models.ForeignKey(Check, models.CASCADE, related_name="answers")
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="checks", db_index=False)
+    task = models.CharField(max_length=32)
+    position = models.PositiveSmallIntegerField()
+    state = models.CharField(max_length=10, choices=Lease.State, default=Lease.State.HELD)
+    spans = models.JSONField(null=True)
+    correct = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["worker", "question"], name="one_check")]

@@ -3,6 +3,7 @@
 Hosted tasks and marketplace batches both go through here, inside a transaction of their own.
 """
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -59,7 +60,7 @@ def deliver(project: Project, deliveries: Sequence[Delivery]) -> None:
             *(each.excluded or ("" if held else "late"), now),
         )
         if held and (each.excluded or not stored):
-            release(pk)
+            release(pk, reopened=time.time_ns() // 1000)
         elif held:
             sql = "UPDATE corpus_message SET claimed = claimed - 1, version = version + 1"
             if fetch(f"{sql} WHERE id = %s RETURNING wanted + claimed", pk) == [(0,)]:

@@ -10,6 +10,9 @@ from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotate.providers.entering import ending
+from annotate.quality.settings import give_consent
+from annotate.tagging import sittings
 from annotate.tagging.leasing import next_task, skip_task
 from annotate.tagging.submitting import submit_task
 from annotate.tagging.workers import find_worker, invite
@@ -99,7 +102,7 @@ class Next(WorkerEndpoint):
         messages = [
             {"id": pk, "text": text, "tokens": tokenize(text)} for pk, text in task.messages
         ]
-        return Response({"task": task.id, "messages": messages, "answered": self.worker.answered})
+        return Response({"task": task.id, "messages": messages, "answered": task.answered})
 
 
 class Submit(WorkerEndpoint):
@@ -121,6 +124,32 @@ class Skip(WorkerEndpoint):
         task = self.body(_Task).task
         skip_task(self.worker, task)
         return Response({"task": task})
+
+
+class AgreedSerializer(serializers.Serializer):
+    text = serializers.CharField(trim_whitespace=False, help_text="The consent text, as shown.")
+
+
+class Consent(WorkerEndpoint):
+    @extend_schema(request=AgreedSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Agree to the project's consent text. Until then, asking for a task answers 403."""
+        give_consent(self.worker, validated(AgreedSerializer, request.data)["text"])
+        return Response(status=204)
+
+
+class EndingSerializer(serializers.Serializer):
+    state = serializers.CharField(help_text="working, done, incomplete or abandoned.")
+    code = serializers.CharField(allow_null=True)
+    url = serializers.CharField(allow_null=True)
+
+
+class Ending(WorkerEndpoint):
+    @extend_schema(request=None, responses={200: EndingSerializer, 204: None})
+    def post(self, request: Request) -> Response:
+        """The state of the worker's sitting and, once it is done, its completion code."""
+        sitting = sittings.current(self.worker)
+        return Response(ending(sitting)) if sitting else Response(status=204)
 
 
 class InvitationsSerializer(serializers.Serializer):

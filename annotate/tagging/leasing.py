@@ -4,10 +4,14 @@ import secrets
 import time
 from dataclasses import dataclass
 
+from django.core.exceptions import PermissionDenied
 from django.db import transaction
 
 from annotate.models.tagging import Lease
-from annotate.tagging.answers import claim, release
+from annotate.quality import checks
+from annotate.tagging import sittings
+from annotate.tagging.answers import claim
+from annotate.tagging.holding import Standing, end_task, lock_worker
 from corpus.database import execute, fetch, insert_rows
 from corpus.models import Worker
 
@@ -29,6 +33,8 @@ class Task:
     id: str
     # The record id and text of each message.
     messages: list[tuple[str, str]]
+    # Messages that the worker has answered: in this sitting, if they have one.
+    answered: int
 
 
 class _Beaten(Exception):
@@ -40,58 +46,78 @@ def next_task(worker: Worker) -> Task | None:
     while True:
         try:
             with transaction.atomic():
-                places = lock_worker(worker.pk)
-                return _held(worker) or _lease(worker, *places)
+                return _next(worker, lock_worker(worker.pk))
         except _Beaten:
             continue
 
 
-def lock_worker(worker_id: int) -> tuple[int, int]:
-    """Make one worker's requests take turns. Returns their places in the two lanes."""
-    sql = "UPDATE corpus_worker SET answered = answered WHERE id = %s"
-    return fetch(f"{sql} RETURNING last_reopened, last_message", worker_id)[0]
+def _next(worker: Worker, standing: Standing) -> Task | None:
+    size, answered, sitting = worker.project.per_task, standing.answered, None
+    if standing.sitting_id:
+        sitting = sittings.load(standing.sitting_id)
+        size, answered = min(size, sittings.messages_left(sitting)), sitting.answered
+    if standing.blocked or size <= 0:
+        return None
+    if standing.owes_consent:
+        raise PermissionDenied("Agree to the project's consent text first.")
+    if found := _held(worker, standing) or _lease(worker, standing, size):
+        return Task(*found, answered)
+    if sitting:
+        sittings.run_dry(sitting)
+    return None
 
 
-def _held(worker: Worker) -> Task | None:
+def _held(worker: Worker, standing: Standing) -> tuple[str, list[tuple[str, str]]] | None:
     rows = fetch(
         "SELECT l.task, m.source_id, m.text FROM annotate_lease l"
         " JOIN corpus_message m ON m.id = l.message_id"
         " WHERE l.worker_id = %s AND l.state = 'held' AND m.status <> 'withdrawn' ORDER BY m.id",
         worker.pk,
     )
-    return Task(rows[0][0], [(source_id, text) for _, source_id, text in rows]) if rows else None
+    if standing.has_checks and (check := checks.asked(worker)) and not check.withdrawn:
+        rows.insert(check.position, (check.task, check.source_id, check.text))
+    return (rows[0][0], [(source_id, text) for _, source_id, text in rows]) if rows else None
 
 
-def _lease(worker: Worker, last_reopened: int, last_message: int) -> Task | None:
+def _lease(
+    worker: Worker, standing: Standing, size: int
+) -> tuple[str, list[tuple[str, str]]] | None:
     """Reopened messages go first, so that they finish; then fresh ones, in order.
 
     Each lane is read from where this worker left it, so the cost does not grow with what they
     have answered. Only when both run out are they read from the start.
     """
-    project, now = worker.project, time.time()
-    size = project.per_task
-    rows = _peek(worker, last_reopened, last_message)
+    last_message, now = standing.last_message, time.time()
+    rows = _peek(worker, standing.last_reopened, last_message)
     if len(rows) < size:
         last_message, rows = 0, _peek(worker, 0, 0)
     if not rows:
         return None
-    rows = sorted(rows[:size])
+    task, check = secrets.token_hex(16), None
+    if standing.has_checks:
+        check = checks.choose(worker, standing.answered, size, [row[1] for row in rows])
+    # A check takes the place of a message, so that the task is as long as any other.
+    rows = sorted(rows[: size - bool(check)])
     if not all(claim(pk) for pk, *_ in rows):
         raise _Beaten
-    task = secrets.token_hex(16)
-    insert_rows(
-        "annotate_lease",
-        ("message_id", "worker_id", "task", "state", "started", "deadline"),
-        [(pk, worker.pk, task, "held", now, now + 60 * project.lease_minutes) for pk, *_ in rows],
-    )
-    fresh = [pk for pk, _, _, reopened in rows if not reopened]
-    execute(
-        "UPDATE corpus_worker SET last_reopened = %s, last_message = %s WHERE id = %s",
-        int(now * 1e6) if fresh else max(row[3] for row in rows),
-        max(fresh, default=last_message),
-        worker.pk,
-    )
-    return Task(task, [(source_id, text) for _, source_id, text, _ in rows])
+    if rows:
+        deadline = now + 60 * worker.project.lease_minutes
+        insert_rows(
+            "annotate_lease",
+            ("message_id", "worker_id", "task", "state", "started", "deadline"),
+            [(pk, worker.pk, task, "held", now, deadline) for pk, *_ in rows],
+        )
+        fresh = [pk for pk, _, _, reopened in rows if not reopened]
+        execute(
+            "UPDATE corpus_worker SET last_reopened = %s, last_message = %s WHERE id = %s",
+            int(now * 1e6) if fresh else max(row[3] for row in rows),
+            max(fresh, default=last_message),
+            worker.pk,
+        )
+    if check:
+        checks.ask(worker, check, task, len(rows))
+        return _held(worker, standing)
+    return task, [(source_id, text) for _, source_id, text, _ in rows]
 
 
 def _peek(worker: Worker, *places: int) -> list[tuple[int, str, str, int]]:
@@ -109,16 +135,3 @@ def expire_leases() -> None:
     overdue = Lease.objects.filter(state=Lease.State.HELD, deadline__lt=time.time())
     for worker_id, task in set(overdue.values_list("worker_id", "task")):
         end_task(worker_id, task, Lease.State.EXPIRED)
-
-
-@transaction.atomic
-def end_task(worker_id: int, task: str, state: Lease.State) -> None:
-    lock_worker(worker_id)
-    for (message_id,) in sorted(
-        fetch(
-            "UPDATE annotate_lease SET state = %s"
-            " WHERE worker_id = %s AND task = %s AND state = 'held' RETURNING message_id",
-            *(state.value, worker_id, task),
-        )
-    ):
-        release(message_id, reopened=time.time_ns() // 1000)

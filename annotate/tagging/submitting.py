@@ -5,41 +5,70 @@ from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
+from annotate.quality import checks
+from annotate.tagging import sittings
 from annotate.tagging.answers import Delivery, deliver
-from annotate.tagging.leasing import lock_worker
+from annotate.tagging.holding import lock_worker
 from corpus.database import execute, fetch
 from corpus.errors import Refusal
 from corpus.models import Status, Worker
 from corpus.records import Span
 from corpus.tokens import check_spans
 
+_UNANSWERED = ("held", "expired")
+
 
 @transaction.atomic
 def submit_task(worker: Worker, task: str, answers: Mapping[str, Sequence[Span]]) -> None:
     """Store all the answers or none. A repeat changes nothing; late work is kept."""
-    lock_worker(worker.pk)
+    standing = lock_worker(worker.pk)
     leases = fetch(
         "SELECT m.id, m.source_id, m.text, m.status, l.state, l.started FROM annotate_lease l"
-        " JOIN corpus_message m ON m.id = l.message_id WHERE l.worker_id = %s AND l.task = %s",
+        " JOIN corpus_message m ON m.id = l.message_id WHERE l.worker_id = %s AND l.task = %s"
+        " ORDER BY m.id",
         *(worker.pk, task),
     )
-    if not leases:
+    # Each message's id, text and whether it is withdrawn. A check is refused as any other is.
+    given = [(name, text, status == Status.WITHDRAWN) for _, name, text, status, *_ in leases]
+    if check := standing.has_checks and checks.asked(worker, task):
+        given.insert(check.position, (check.source_id, check.text, check.withdrawn))
+    spans = _checked(given, answers)
+
+    excluded = "blocked" if standing.blocked else ""
+    now = time.time()
+    deliveries = [
+        Delivery(pk, worker.pk, spans[name], state == "held", (now - began) / len(given), excluded)
+        for pk, name, _, _, state, began in leases
+        if name in spans and state in _UNANSWERED
+    ]
+    answered = len(deliveries)
+    if check and check.source_id in spans and check.state in _UNANSWERED:
+        checks.grade(check, spans[check.source_id])
+        answered += 1
+    if not answered:
+        return
+    sql = "UPDATE annotate_lease SET state = 'answered' WHERE worker_id = %s AND task = %s"
+    execute(sql, worker.pk, task)
+    sql = "UPDATE corpus_worker SET answered = answered + %s WHERE id = %s"
+    execute(sql, answered, worker.pk)
+    deliver(worker.project, deliveries)
+    if standing.sitting_id:
+        sitting = sittings.load(standing.sitting_id)
+        sittings.credit(sitting, [each.message_id for each in deliveries], answered)
+
+
+def _checked(
+    given: Sequence[tuple[str, str, bool]], answers: Mapping[str, Sequence[Span]]
+) -> dict[str, list[Span]]:
+    if not given:
         raise Refusal("You were given no such task. Ask for the next one.")
-    if strays := answers.keys() - {source_id for _, source_id, *_ in leases}:
+    if strays := answers.keys() - {source_id for source_id, *_ in given}:
         raise Refusal(f"Message {min(strays)[:100]} is not part of this task.")
-    deliveries = []
-    for pk, source_id, text, status, state, started in leases:
-        if status == Status.WITHDRAWN:
+    spans = {}
+    for source_id, text, withdrawn in given:
+        if withdrawn:
             continue
         if source_id not in answers:
             raise Refusal(f"Message {source_id} has no answer. Send [] for no place names.")
-        spans = check_spans(text, answers[source_id])
-        if state in ("held", "expired"):
-            seconds = (time.time() - started) / len(leases)
-            deliveries.append(Delivery(pk, worker.pk, spans, state == "held", seconds))
-    if deliveries:
-        sql = "UPDATE annotate_lease SET state = 'answered' WHERE worker_id = %s AND task = %s"
-        execute(sql, worker.pk, task)
-        sql = "UPDATE corpus_worker SET answered = answered + %s WHERE id = %s"
-        execute(sql, len(deliveries), worker.pk)
-        deliver(worker.project, deliveries)
+        spans[source_id] = check_spans(text, answers[source_id])
+    return spans

@@ -1,11 +1,19 @@
+from dataclasses import asdict
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.clickjacking import xframe_options_exempt
 
+from annotate.models import Consent, CrowdSettings
+from annotate.quality.examples import parse_examples
+from annotate.tagging import sittings
 from annotate.tagging.workers import find_worker
 from corpus.access import Access, page
-from corpus.models import Message
+from corpus.tokens import tokenize
+
+# Beyond this, a count would slow the page and tell the worker nothing.
+_MOST_COUNTED = 10_000
 
 
 @page(Access.WORKER)
@@ -15,12 +23,24 @@ def work(request: HttpRequest, token: str) -> HttpResponse:
     """The worker's page. It sets no cookie, so that it works inside a marketplace's frame."""
     worker = find_worker(token)
     if worker is None:
-        problem = "This link does not work. Check that it is whole, or ask for a new one."
-        return render(request, "refused.html", {"problem": problem}, status=404)
-    waiting = Message.objects.filter(project=worker.project, wanted__gt=0).count()
-    answered = worker.answers.filter(message__wanted__gt=0).count()
-    sitting = {"token": token, "open": waiting - answered}
-    context = {"project": worker.project, "worker": worker, "sitting": sitting}
+        return render(request, "tagging/closed.html", status=404)
+    project, settings = worker.project, CrowdSettings.of(worker.project.pk)
+    left: int | None
+    if sitting := sittings.current(worker):
+        left = sittings.messages_left(sitting)
+    else:
+        waiting = project.messages.filter(wanted__gt=0).values("pk")[:_MOST_COUNTED].count()
+        left = waiting - worker.answers.filter(message__wanted__gt=0).count()
+        left = left if waiting < _MOST_COUNTED else None
+    agreed = Consent.objects.filter(worker=worker, text=settings.consent).exists()
+    practice = [] if worker.answered or left == 0 else parse_examples(settings.practice)
+    start = {
+        "token": token,
+        "open": left,
+        "consent": "" if agreed or (sitting and not left) else settings.consent,
+        "practice": [asdict(each) | {"tokens": tokenize(each.text)} for each in practice],
+    }
+    context = {"project": project, "worker": worker, "start": start}
     response = render(request, "tagging/work.html", context)
     response["Referrer-Policy"] = "no-referrer"
     return response

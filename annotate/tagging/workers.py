@@ -3,9 +3,11 @@
 import secrets
 
 from corpus.accounts.tokens import digest, new_token
+from corpus.database import fetch
 from corpus.errors import Refusal
 from corpus.home import site_url
 from corpus.models import Project, Worker
+from corpus.projects.cached import project_of
 
 MOST_INVITATIONS = 10_000
 
@@ -29,15 +31,16 @@ def invite(project: Project, count: int) -> list[str]:
 
 
 def find_worker(token: str) -> Worker | None:
-    """The worker who holds this token, with their project, unless they are blocked."""
+    """The worker who holds this token, with their project.
+
+    A blocked participant of a sitting is still found, since they are owed their code.
+    """
     # One query and no query compiler: this runs on every request of the worker's loop.
-    for project in Project.objects.raw(
-        "SELECT p.*, w.id AS worker_id, w.provider, w.answered FROM corpus_worker w"
-        " JOIN corpus_project p ON p.id = w.project_id WHERE w.token_digest = %s AND NOT w.blocked",
-        [digest(token)],
+    for pk, answered, *project in fetch(
+        "SELECT w.id, w.answered, p.* FROM corpus_worker w"
+        " JOIN corpus_project p ON p.id = w.project_id WHERE w.token_digest = %s"
+        " AND (NOT w.blocked OR w.provider <> 'invitation')",
+        digest(token),
     ):
-        row = vars(project)
-        return Worker(
-            id=row["worker_id"], project=project, provider=row["provider"], answered=row["answered"]
-        )
+        return Worker(id=pk, project=project_of(tuple(project)), answered=answered)
     return None

@@ -1,9 +1,10 @@
 import { api } from "../api.js";
-import { byId, element, pageData } from "../dom.js";
-import { Tagger } from "../tagger.js";
+import { byId, pageData } from "../dom.js";
+import { Cards } from "./cards.js";
+import { practise } from "./practice.js";
 
-const { token, open } = pageData("sitting");
-let task = null, cards = [], total = null, busy = false;
+const { token, open, consent, practice } = pageData("start");
+let task = null, cards = null, total = null, busy = false;
 
 // Unsent work outlives a reload. Storage is refused inside some frames, and then only that is lost.
 const draftKey = `geoloom-${token.slice(-8)}`;
@@ -39,62 +40,44 @@ async function persist(name, body = {}) {
   }
 }
 
-function answers() {
-  return {
-    task: task.task,
-    answers: cards.map(({ id, tagger, none }) => ({ id, spans: tagger.spans, none: none.checked })),
-  };
-}
+const answers = () => ({ task: task.task, answers: cards.answers });
 
-function card(message, number, saved) {
-  const none = element("input", { type: "checkbox", checked: saved?.none });
-  const body = element("div");
-  const node = element("section", { class: "card stack" },
-    element("div", { class: "row spread" },
-      element("h2", { class: "hint" }, `Message ${number + 1} of ${task.messages.length}`),
-      element("label", { class: "none" }, none, "No place names")),
-    body);
-  const changed = () => {
-    node.classList.remove("unanswered");
-    tell(null);
-    draft.save(answers());
-  };
-  const tagger = new Tagger(body, {
-    ...message,
-    spans: saved?.spans ?? [],
-    onchange: () => changed((none.checked = false)),
-  });
-  none.onchange = () => changed((tagger.spans = []));
-  node.onkeydown = (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-    const onward = () => cards[number + 1]?.tagger.focus();
-    if (event.key.toLowerCase() === "n") {
-      none.click();
-      if (none.checked) onward();
-    } else if (event.key === "Enter" && event.target.tagName !== "BUTTON") {
-      cards[number + 1] ? onward() : submit();
-    }
-  };
-  return { id: message.id, node, tagger, none };
+const ENDINGS = {
+  done: ["You have finished. Thank you!", "Your answers are saved. This is your completion code:"],
+  incomplete: ["This sitting is over", "Too few messages were answered for a completion code. Please tell the researcher."],
+  abandoned: ["This sitting is over", "It was returned or ran out of time. The answers that you gave are saved."],
+};
+
+async function finish() {
+  const ending = await persist("ending");
+  byId("help").open = false;
+  byId("progress").value = 1;
+  byId("tally").textContent = "All done";
+  if (ENDINGS[ending?.state]) {
+    [byId("farewell").textContent, byId("afterword").textContent] = ENDINGS[ending.state];
+    Object.assign(byId("code"), { hidden: !ending.code, textContent: ending.code });
+    if (ending.url) Object.assign(byId("return"), { hidden: false, href: ending.url });
+  }
+  byId("finished").hidden = false;
 }
 
 async function advance() {
   task = await persist("next");
-  byId("finished").hidden = Boolean(task);
   byId("buttons").hidden = !task;
   const saved = draft.load();
-  const restored = (id) => (saved?.task === task.task ? saved.answers.find((each) => each.id === id) : null);
-  cards = task?.messages.map((message, number) => card(message, number, restored(message.id))) ?? [];
-  byId("task").replaceChildren(...cards.map(({ node }) => node));
-  if (!task) {
-    byId("help").open = false;
-    byId("progress").value = 1;
-    byId("tally").textContent = "All done";
-    return;
-  }
-  total = Math.max(total ?? task.answered + open, task.answered + cards.length);
+  cards = new Cards(byId("task"), task?.messages ?? [], {
+    saved: task && saved?.task === task.task ? saved.answers : [],
+    onchange() {
+      tell(null);
+      draft.save(answers());
+    },
+    onsubmit: submit,
+  });
+  if (!task) return finish();
+  byId("progress").hidden = open === null;
+  total = Math.max(total ?? task.answered + open, task.answered + task.messages.length);
   byId("progress").value = task.answered / total;
-  byId("tally").textContent = `${task.answered} of ${total.toLocaleString("en")} done`;
+  byId("tally").textContent = `${task.answered}${open === null ? "" : ` of ${total.toLocaleString("en")}`} done`;
 }
 
 /** Do one step with the page held still, then show the next task. */
@@ -105,6 +88,8 @@ async function step(action) {
     await action();
     await advance();
   } catch (error) {
+    // The consent text has changed since this page was loaded.
+    if (error.status === 403) location.reload();
     tell(error.message);
   }
   busy = byId("task").inert = byId("buttons").inert = false;
@@ -114,7 +99,7 @@ async function step(action) {
 function begin() {
   byId("help").open = false;
   scrollTo(0, 0);
-  cards[0]?.tagger.focus();
+  byId("task").querySelector(".word[tabindex='0']")?.focus({ preventScroll: true });
 }
 
 async function send(work) {
@@ -127,19 +112,24 @@ async function send(work) {
 }
 
 function submit() {
-  const unanswered = cards.filter(({ tagger, none }) => !tagger.spans.length && !none.checked);
-  if (unanswered.length) {
-    unanswered.forEach(({ node }) => node.classList.add("unanswered"));
-    unanswered[0].tagger.focus();
-    unanswered[0].node.scrollIntoView({ block: "center" });
-    return tell("In each message, mark a place or tick “No place names”.");
-  }
+  const problem = cards.unanswered();
+  if (problem) return tell(problem);
   byId("help").open = false;
   step(() => send(answers()));
 }
 
-byId("submit").onclick = submit;
-byId("skip").onclick = () => step(() => persist("skip", { task: task.task }));
+async function askConsent() {
+  [byId("consent").hidden, byId("help").hidden] = [false, true];
+  byId("decline").onclick = () => (byId("declined").hidden = false);
+  await new Promise((agree) => (byId("agree").onclick = agree));
+  await persist("consent", { text: consent }).catch(() => location.reload());
+  [byId("consent").hidden, byId("help").hidden] = [true, false];
+}
+
 byId("begin").onclick = begin;
 const unsent = draft.load();
+if (consent) await askConsent();
+if (practice.length && !unsent) await practise(practice, tell);
+byId("submit").onclick = submit;
+byId("skip").onclick = () => step(() => persist("skip", { task: task.task }));
 step(() => unsent?.submitted && send(unsent).catch(() => {}));

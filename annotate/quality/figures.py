@@ -1,0 +1,78 @@
+"""How each worker is doing. These figures inform blocking, and never pay."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+
+import msgspec
+from django.db.models import Count
+
+from annotate.models import CheckAnswer
+from annotate.quality.checks import is_right
+from corpus.database import fetch
+from corpus.exports.records import pseudonym
+from corpus.models import Answer, Worker
+from corpus.records import Span
+
+# Agreement and time come from this many of a worker's newest answers, which keeps the page quick.
+RECENT = 200
+_decode = msgspec.json.Decoder(list[Span]).decode
+_RECENT = f"""
+    SELECT CAST(a.spans AS TEXT), a.seconds, m.text, (
+        SELECT CAST(r.spans AS TEXT) FROM corpus_revision r
+        WHERE r.message_id = m.id AND m.status NOT IN ('tagging', 'disputed', 'withdrawn')
+        ORDER BY r.number DESC LIMIT 1)
+    FROM corpus_answer a JOIN corpus_message m ON m.id = a.message_id
+    WHERE a.worker_id = %s ORDER BY a.id DESC LIMIT {RECENT}"""
+
+
+@dataclass(frozen=True, slots=True)
+class Figures:
+    id: int
+    name: str
+    provider: str
+    blocked: bool
+    has_link: bool
+    answers: int
+    checks: int
+    # The share of checks answered exactly right.
+    accuracy: float | None
+    # Accepted messages among the newest answers, and the share that the worker matched exactly.
+    compared: int
+    agreement: float | None
+    median_seconds: float | None
+
+
+def figures_of(workers: Sequence[Worker]) -> list[Figures]:
+    counted = (
+        Answer.objects.filter(worker__in=workers).values_list("worker").annotate(count=Count("*"))
+    )
+    answers = dict(counted)
+    graded = CheckAnswer.objects.filter(worker__in=workers).exclude(correct=None)
+    checks = defaultdict(list)
+    for worker_id, correct in graded.filter(question__retired=False).values_list(
+        "worker", "correct"
+    ):
+        checks[worker_id].append(bool(correct))
+    return [_figures(each, answers.get(each.pk, 0), checks[each.pk]) for each in workers]
+
+
+def _figures(worker: Worker, answers: int, checks: list[bool]) -> Figures:
+    recent = fetch(_RECENT, worker.pk) if answers else []
+    matches = [
+        spans == accepted or is_right(text, _decode(spans), _decode(accepted))
+        for spans, _, text, accepted in recent
+        if accepted is not None
+    ]
+    times = [seconds for _, seconds, *_ in recent if seconds is not None]
+    return Figures(
+        *(worker.pk, pseudonym(worker.pk), worker.provider, worker.blocked),
+        has_link=worker.provider == "invitation" and worker.token_digest is not None,
+        answers=answers,
+        checks=len(checks),
+        accuracy=sum(checks) / len(checks) if checks else None,
+        compared=len(matches),
+        agreement=sum(matches) / len(matches) if matches else None,
+        median_seconds=median(times) if times else None,
+    )
