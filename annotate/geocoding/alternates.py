@@ -1,17 +1,16 @@
 """Stage two: ranked candidates for every accepted mention (Wallgrün et al. 2014, §2.3)."""
 
 import time
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Exists, F, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils import timezone
 
-from annotate.geocoding import cases
+from annotate.geocoding import advice, cases
 from annotate.geocoding.packing import pack, unpack
 from annotate.models import Alternates, Case, Precedent, Seat
 from corpus import status
@@ -25,9 +24,6 @@ from corpus.records import Span
 
 MESSAGES_A_TRANSACTION = 200
 REST_AFTER_FAILURE = timedelta(minutes=1)
-
-Chosen = dict[str, dict[int, int]]
-"""For each name key, how often the project's experts settled on each GeoNames id."""
 
 
 def request_alternates() -> None:
@@ -69,7 +65,7 @@ def find_alternates(job: Running, project_id: int) -> dict[str, int]:
         gazetteer = open_gazetteer(job.progress)
         job.progress(done, max(total, done))
         mentions = _mentions([pk for pk, _, _ in page])
-        chosen = precedents(project_id, (m[3] for each in mentions.values() for m in each))
+        chosen = advice.chosen(project_id, (m[3] for each in mentions.values() for m in each))
         packed = {}
         for pk, text, author_location in page:
             spans = [(start, end) for _, start, end, _ in mentions[pk]]
@@ -81,17 +77,9 @@ def find_alternates(job: Running, project_id: int) -> dict[str, int]:
     return {"messages": done}
 
 
-def precedents(project_id: int, names: Iterable[str]) -> Chosen:
-    rows = Precedent.objects.filter(project=project_id, key__in=set(map(cases.key_of, names)))
-    chosen: Chosen = defaultdict(dict)
-    for key, geonames_id, times in rows.values_list("key", "geonames_id").annotate(n=Count("*")):
-        chosen[key][geonames_id] = times
-    return dict(chosen)
-
-
 def rank_spans(message: Message, spans: Sequence[Span]) -> list[list[Any]]:
     """Candidates for spans as an expert has redrawn them."""
-    chosen = precedents(message.project_id, (message.text[start:end] for start, end in spans))
+    chosen = advice.chosen(message.project_id, (message.text[start:end] for start, end in spans))
     return open_gazetteer().rank(
         message.text, spans, author_location=message.author_location, chosen=chosen
     )
@@ -118,7 +106,7 @@ def refreshed(message: Message) -> list[dict[str, Any]]:
     Most candidates are found before any expert has started. The stored ones do in an outage.
     """
     mentions = stored(message.pk)
-    chosen = precedents(message.project_id, (mention["text"] for mention in mentions))
+    chosen = advice.chosen(message.project_id, (mention["text"] for mention in mentions))
     with suppress(Unavailable, Refusal):
         edition = open_gazetteer().edition
         if any(each["edition"] != edition or _overruled(each, chosen) for each in mentions):
@@ -129,8 +117,8 @@ def refreshed(message: Message) -> list[dict[str, Any]]:
     return mentions
 
 
-def _overruled(mention: dict[str, Any], chosen: Chosen) -> bool:
-    times = chosen.get(cases.key_of(mention["text"]))
+def _overruled(mention: dict[str, Any], chosen: advice.Chosen) -> bool:
+    times = chosen.get(advice.key_of(mention["text"]))
     top = mention["candidates"][0]["geonames_id"] if mention["candidates"] else 0
     return times is not None and times.get(top, 0) < max(times.values())
 

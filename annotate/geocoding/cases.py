@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from django.db import transaction
 
+from annotate.geocoding import advice
 from annotate.geocoding.choices import Choice, differences, load, merged
 from annotate.models import Case, Guideline, Precedent, Seat
 from corpus import status
-from corpus.gazetteer.names import name_key
 from corpus.models import Mention, Message, Status
 from corpus.records import MentionRecord
 from corpus.revisions import Acceptance, accept
@@ -32,11 +32,6 @@ def locked(message_id: int) -> Iterator[Case | None]:
 def is_live(case: Case) -> bool:
     stages = (Status.GEOCODING, Status.RECONCILING, Status.FLAGGED, Status.COMPLETE)
     return case.message.status in stages
-
-
-def key_of(name: str) -> str:
-    """What the spellings of a name share, cut to a length that every database can index."""
-    return name_key(name)[:200]
 
 
 def latest(seat: Seat) -> list[Choice]:
@@ -75,16 +70,7 @@ def complete(case: Case, choices: Sequence[Choice], decided_by: str, user_id: in
     for mention, choice in zip(mentions, choices, strict=True):
         Mention.objects.filter(pk=mention.pk).update(**_fields(choice), decided_by=decided_by)
     Precedent.objects.filter(mention__in=mentions).delete()
-    Precedent.objects.bulk_create(
-        Precedent(
-            mention=mention,
-            project_id=case.project_id,
-            key=key_of(mention.text),
-            geonames_id=choice.place.geonames_id,
-        )
-        for mention, choice in zip(mentions, choices, strict=True)
-        if choice.place
-    )
+    advice.record(case.project_id, mentions, choices)
     case.outcome = msgspec.to_builtins(choices)
     move(case, Status.COMPLETE, f"geocoded ({decided_by})")
     case.seats.filter(state__in=[State.HELD, State.RETURNED]).update(state=State.EXPIRED)

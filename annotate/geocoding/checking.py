@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from annotate.geocoding import alternates, cases
+from annotate.geocoding import advice, alternates
 from annotate.geocoding.choices import Choice, Pin, PlaceCopy, load
-from annotate.models import Case, Guideline
+from annotate.models import Case
 from corpus.errors import Refusal
 from corpus.gazetteer import open_gazetteer
 from corpus.records import FLAGS
@@ -38,13 +38,11 @@ def _choice(sent: Mapping[str, Any], places: dict[int, PlaceCopy]) -> Choice:
     place = places.get(sent["geonames_id"])
     pin = Pin(**sent["pin"]) if sent.get("pin") else None
     stand_ins = tuple(places[pk] for pk in dict.fromkeys(sent.get("stand_ins", ())))
-    flags = set(sent.get("flags", ()))
-    if pin or stand_ins:
-        if place:
-            raise Refusal("A pin or stand-ins replace a GeoNames place: send a null geonames_id.")
-        flags.add("not_in_geonames")
-    ordered = tuple(flag for flag in FLAGS if flag in flags)
-    return Choice(sent["start"], sent["end"], place, pin, stand_ins, ordered)
+    if place and (pin or stand_ins):
+        raise Refusal("A pin or stand-ins replace a GeoNames place: send a null geonames_id.")
+    # A pin does not imply `not_in_geonames`: the gazetteer may hold only part of GeoNames.
+    flags = tuple(flag for flag in FLAGS if flag in sent.get("flags", ()))
+    return Choice(sent["start"], sent["end"], place, pin, stand_ins, flags)
 
 
 def _copies(case: Case, mentions: list[dict[str, Any]], ids: set[int]) -> dict[int, PlaceCopy]:
@@ -68,9 +66,10 @@ def _copies(case: Case, mentions: list[dict[str, Any]], ids: set[int]) -> dict[i
 
 def _shown(case: Case, mentions: list[dict[str, Any]]) -> list[PlaceCopy]:
     """Places that the page offers beside the candidates. The gazetteer may have dropped them."""
-    keys = [cases.key_of(mention["text"]) for mention in mentions]
-    guidelines = Guideline.objects.filter(project=case.project_id, key__in=keys)
-    choices = load([guideline.choice for guideline in guidelines])
+    keys = [advice.key_of(mention["text"]) for mention in mentions]
+    guidelines = advice.guidelines(case.project_id, keys).values()
+    choices = load([guideline["choice"] for guideline in guidelines])
+    choices += load(list(advice.placeless(case.project_id, keys).values()))
     # Not before both first answers are in, or a refusal could tell what the other expert chose.
     if case.differed is not None:
         choices += load(case.outcome)

@@ -11,8 +11,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from annotate.geocoding.cases import key_of
-from annotate.models import Guideline
+from annotate.geocoding.advice import guidelines, key_of
 from corpus.database import fetch
 from corpus.models import Project
 
@@ -93,12 +92,12 @@ def _disputed(project: Project, differed: Iterable[str]) -> list[dict[str, Any]]
         for key, name in {key_of(name): name for name in msgspec.json.decode(names)}.items():
             spellings[key][name] += 1
     most = sorted(spellings, key=lambda key: (-spellings[key].total(), key))[:20]
-    guided = set(Guideline.objects.filter(project=project, key__in=most).values_list("key"))
+    guided = guidelines(project.pk, most)
     return [
         {
             "name": spellings[key].most_common(1)[0][0],
             "messages": spellings[key].total(),
-            "guideline": (key,) in guided,
+            "guideline": key in guided,
         }
         for key in most
     ]

@@ -7,7 +7,7 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
-from annotate.geocoding import cases
+from annotate.geocoding import advice, cases
 from annotate.geocoding.checking import checked
 from annotate.models import Case, Guideline
 from corpus.errors import Refusal
@@ -42,7 +42,7 @@ def rule(case: Case, manager: User, choices: Sequence[Mapping[str, Any]]) -> Non
                 name = held.message.text[choice.start : choice.end]
                 Guideline.objects.update_or_create(
                     project_id=held.project_id,
-                    key=cases.key_of(name),
+                    key=advice.key_of(name),
                     defaults={
                         "name": name,
                         "text": wording,

@@ -102,6 +102,7 @@ class MentionToGeocode(TextSpan):
     text = s.CharField()
     key = s.CharField(help_text="Repeats of a name share it.")
     guideline = s.DictField(allow_null=True)
+    precedent = s.DictField(allow_null=True, help_text="The last settled choice without an id.")
     candidates = CandidateSerializer(many=True)
 
 

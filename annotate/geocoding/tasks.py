@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annotate.geocoding import alternates, cases
+from annotate.geocoding import advice, alternates, cases
 from annotate.geocoding.choices import distance_km, paired, same
-from annotate.models import Case, Guideline, Seat
+from annotate.models import Case, Seat
 from corpus.models import Message
 from corpus.records import Span
 from corpus.tokens import tokenize
@@ -57,9 +57,9 @@ def mentions(
 ) -> list[dict[str, Any]]:
     """Spans with their candidates and any guideline. Repeats of a name share a `key`."""
     names = [message.text[start:end] for start, end in spans]
-    keys = [cases.key_of(name) for name in names]
-    rows = Guideline.objects.filter(project=message.project_id, key__in=keys)
-    guidelines = {row.key: {"text": row.text, "choice": row.choice} for row in rows}
+    keys = [advice.key_of(name) for name in names]
+    guidelines = advice.guidelines(message.project_id, keys)
+    precedents = advice.placeless(message.project_id, keys)
     return [
         {
             "start": start,
@@ -67,6 +67,7 @@ def mentions(
             "text": name,
             "key": key,
             "guideline": guidelines.get(key),
+            "precedent": precedents.get(key),
             "candidates": ranked,
         }
         for (start, end), name, key, ranked in zip(spans, names, keys, candidates, strict=True)

@@ -17,12 +17,14 @@ class Alternates(models.Model):
 
 
 class Precedent(models.Model):
-    """The place that experts settled on for a name. Only complete messages have any."""
+    """What experts settled on for a name. Only complete messages have any."""
 
     mention = models.OneToOneField(Mention, models.CASCADE, related_name="+")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     key = models.TextField()
-    geonames_id = models.BigIntegerField()
+    geonames_id = models.BigIntegerField(null=True)
+    # The whole choice, where it has no GeoNames id.
+    choice = models.JSONField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["project", "key", "geonames_id"], name="precedent_name")]

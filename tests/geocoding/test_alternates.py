@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotate.geocoding import alternates
+from annotate.geocoding import advice
 from annotate.geocoding.alternates import request_alternates
 from annotate.models import Alternates
 from corpus.models import Job
@@ -79,14 +79,14 @@ def test_experts_work_on_stored_candidates_through_an_outage(project, ana, ben, 
 
 def test_spans_that_change_during_the_ranking_get_their_own_candidates(project, ana, monkeypatch):
     message = add_accepted(project, "[Paris] or Chile")
-    precedents = alternates.precedents
+    chosen = advice.chosen
 
     def interrupted(*arguments):
         monkeypatch.undo()
         accept_spans(message, "Paris or [Chile]")
-        return precedents(*arguments)
+        return chosen(*arguments)
 
-    monkeypatch.setattr(alternates, "precedents", interrupted)
+    monkeypatch.setattr(advice, "chosen", interrupted)
     find_candidates()
     assert stage(message) == "alternates"
     find_candidates()
@@ -101,3 +101,12 @@ def test_settled_choices_rerank_waiting_messages_but_blind_ones_do_not(project, 
     for _ in range(2):
         ben.answer(PARIS_TEXAS)
     assert tops(ana.next()) == [PARIS_TEXAS]
+
+
+def test_a_settled_pin_is_offered_for_the_same_name_but_a_blind_one_is_not(project, ana, ben):
+    add_ready(project, *["Camp [Zzyx]"] * 3)
+    pin = {"pin": {"lat": 35.1, "lon": -116.1}}
+    ana.answer(pin)
+    assert ana.answer(pin)["message"]["mentions"][0]["precedent"] is None
+    ben.answer(pin)
+    assert ana.next()["message"]["mentions"][0]["precedent"]["pin"] == pin["pin"]

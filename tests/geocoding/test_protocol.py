@@ -202,7 +202,7 @@ def test_pins_match_within_a_kilometre(message, ana, ben, lat, result):
 
 def test_stand_ins_give_their_centre_across_the_antimeridian(message, ana, ben):
     ana.answer({"stand_ins": [SUVA, APIA]})
-    ben.answer({"stand_ins": [APIA, SUVA]})
+    ben.answer({"stand_ins": [APIA, SUVA], "flags": ["not_in_geonames"]})
     mention = message.mentions.get()
     assert (mention.geonames_id, mention.flags) == (None, ["not_in_geonames"])
     assert (round(mention.lon), [each["name"] for each in mention.stand_ins]) == (

@@ -18,13 +18,15 @@ function clearSpot(point, taken) {
 }
 
 /** A close view for a town, a wide one for a country. */
-export const zoomFor = (place) => (place.feature_class === "P" ? 5 : /^(PCL|CONT|RGN|OCN|SEA)/.test(place.feature_code) ? 4 : 5);
+const zoomFor = (place) => (/^(PCL|CONT|RGN|OCN|SEA)/.test(place.feature_code) ? 4 : place.feature_code === "ADM1" ? 5 : 6);
 
 export class Atlas {
   #layer = L.layerGroup();
   #nodes = new Map();
   #spotlight = L.layerGroup();
   #view = null;
+  /** Whether the expert has moved the map since it was last framed. */
+  steered = false;
 
   /** `on` has pick(place), hover(place or null), activate(index), hoverMention(index), click(point). */
   constructor(container, on) {
@@ -32,6 +34,7 @@ export class Atlas {
     this.map = createMap(container, { label: "Map of the candidates", keyboard: false, zoomAnimation: false });
     this.map.addLayer(this.#layer).addLayer(this.#spotlight);
     this.map.on("moveend", () => this.#draw());
+    this.map.on("dragstart zoomstart", () => (this.steered = true));
     this.map.on("click", ({ latlng }) => on.click(latlng));
   }
 
@@ -44,7 +47,8 @@ export class Atlas {
   }
 
   frame(places, maxZoom = places.length > 1 ? 7 : zoomFor(places[0])) {
-    fitPlaces(this.map, places, { maxZoom, padding: [70, 60] });
+    fitPlaces(this.map, places, { maxZoom, padding: [50, 50] });
+    this.steered = false;
   }
 
   sees(place) {

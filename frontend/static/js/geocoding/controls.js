@@ -3,15 +3,26 @@ import { byId } from "../dom.js";
 
 const isField = (node) => node.matches("input, select, textarea");
 
+/** Put the focus where every key is a shortcut. */
+export const rest = () => byId("bench").focus({ preventScroll: true });
+
+/** Let Enter inside `node` do this instead of submitting. */
+export function onEnter(node, action) {
+  node.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.target.matches("button")) return;
+    event.preventDefault();
+    action();
+  });
+}
+
 /** Each action is called with the element that declares it, and the key if there was one. */
 export function bindControls(actions, tally) {
   const bench = byId("bench");
-  const rest = () => bench.focus({ preventScroll: true });
 
+  const isModifier = ({ key }) => ["Shift", "Control", "Alt", "Meta"].includes(key);
+  document.addEventListener("keydown", (event) => isModifier(event) || tally("keystrokes"), { capture: true });
   document.addEventListener("keydown", (event) => {
-    if (["Shift", "Control", "Alt", "Meta"].includes(event.key)) return;
-    tally("keystrokes");
-    if (document.querySelector("dialog[open]") || event.altKey || event.isComposing) return;
+    if (document.querySelector("dialog[open]") || event.defaultPrevented || event.altKey || event.isComposing) return;
     if (isField(event.target) && event.key !== "Escape") {
       if (event.key !== "ArrowDown" || event.target.name !== "q") return;
       event.preventDefault();
@@ -34,8 +45,7 @@ export function bindControls(actions, tally) {
     }
   });
 
-  // Before the click's own handler, which may be the one that sends the answer.
-  bench.addEventListener("click", (event) => event.detail && tally("clicks"), { capture: true });
+  bench.addEventListener("pointerdown", () => tally("clicks"), { capture: true });
   bench.addEventListener("click", (event) => {
     const source = event.target.closest("button[data-action]");
     if (source && !(event.detail > 1 && source.dataset.action === "submit")) actions[source.dataset.action](source);

@@ -53,7 +53,7 @@ function listPlaces({ clusters }) {
   }
   const row = (place) =>
     element("li", {}, element("button", { type: "button", onclick: () => openPlace(place) },
-      element("span", { class: "grow" }, element("bdi", {}, place.name), element("small", {}, ` ${countryName(place.country)}`)),
+      element("span", { class: "grow" }, element("bdi", {}, place.name), !place.name.includes(countryName(place.country)) && element("small", {}, ` ${countryName(place.country)}`)),
       place.mentions.toLocaleString("en"),
     ));
   byId("places").replaceChildren(...top.map(row));

@@ -69,8 +69,13 @@ export class Desk {
       if (this.#unsent) return;
       this.on.queue(await this.#insist("queue"));
       clearTimeout(this.#poll);
-      if (!this.current) this.#poll = setTimeout(() => this.#fill(), IDLE_POLL_MS);
+      if (!this.current) this.#wait();
     });
+  }
+
+  /** A page that nobody is looking at must not take a seat. */
+  #wait() {
+    this.#poll = setTimeout(() => (document.hidden ? this.#wait() : this.#fill()), IDLE_POLL_MS);
   }
 
   #inTurn(work) {

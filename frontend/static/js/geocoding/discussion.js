@@ -25,7 +25,7 @@ export function drawDiscussion(draft, on) {
       );
     });
     const apart = difference.km !== null && element("span", { class: "badge warn" }, `${kilometres(difference.km)} apart`);
-    return element("li", {}, element("h3", {}, element("bdi", {}, draft.slice(difference)), " ", apart), sides);
+    return element("li", {}, element("h2", {}, element("bdi", {}, draft.slice(difference)), " ", apart), sides);
   });
   const skips = task.opinions.filter((each) => each.skip_reason).map((each) => element("li", {}, element("b", {}, each.expert), ` skipped it: ${each.skip_reason}`));
   const settled = element("li", { class: "hint" }, answered(task).length === 2 ? "The two answers now match." : "");

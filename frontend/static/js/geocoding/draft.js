@@ -7,6 +7,12 @@ const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 /** Everything that a choice puts on the map. */
 export const pointsOf = (choice) => [choice.place, choice.pin, ...choice.stand_ins].filter(Boolean);
 
+const SURE = 0.8;
+const belief = (mention) => mention.candidates?.[0]?.score ?? 0;
+
+/** Whether the mention still has its default, and the ranker is unsure of it or there is advice. */
+export const isDoubtful = (mention) => mention.place === (mention.candidates?.[0] ?? null) && (belief(mention) < SURE || Boolean(mention.guideline ?? mention.precedent));
+
 export class Draft {
   active = 0;
   /** Whether a choice goes to every repeat of the name. */
@@ -27,7 +33,8 @@ export class Draft {
       const flagsAt = (span) => given.flatMap((each) => each.choices.find((choice) => sameSpan(choice, span))?.flags ?? []);
       this.mentions = this.mentions.map((each) => (differs(each) ? { ...each, undecided: true } : { ...each, flags: [...new Set(flagsAt(each))] }));
     }
-    this.active = Math.max(0, this.mentions.findIndex(differs));
+    const leastSure = this.mentions.filter(isDoubtful).sort((a, b) => belief(a) - belief(b))[0];
+    this.active = Math.max(0, start ? this.mentions.findIndex(differs) : this.mentions.indexOf(leastSure));
     const places = (key) => new Set(this.mentions.filter((each) => each.key === key).map((each) => each.place?.geonames_id));
     this.repeats = !start || this.mentions.every((each) => places(each.key).size === 1);
   }
@@ -56,17 +63,9 @@ export class Draft {
     this.#become(this.mentions.map((each) => (targets.includes(each) ? { ...each, ...changes, ...(decides && { undecided: false, untouched: false }) } : each)));
   }
 
-  /** A place, or a pin and stand-ins; the flag that says GeoNames lacks the place follows suit. */
-  locate(location) {
-    const { place, pin, stand_ins, flags } = { ...this.mention, ...location };
-    const lacked = (choice) => Boolean(choice.pin || choice.stand_ins.length);
-    const others = lacked(this.mention) ? flags.filter((flag) => flag !== "not_in_geonames") : flags;
-    this.set({ place, pin, stand_ins, flags: lacked({ pin, stand_ins }) ? [...new Set([...others, "not_in_geonames"])] : others });
-  }
-
   toggleStandIn(place) {
     const others = this.mention.stand_ins.filter((each) => each.geonames_id !== place.geonames_id);
-    this.locate({ place: null, stand_ins: others.length < this.mention.stand_ins.length ? others : [...others, place] });
+    this.set({ place: null, stand_ins: others.length < this.mention.stand_ins.length ? others : [...others, place] });
   }
 
   toggleFlag(flag) {
@@ -95,7 +94,7 @@ export class Draft {
     this.known.push(...ranked);
     const fill = (mention) => {
       const found = !mention.candidates && ranked.find((each) => sameSpan(each, mention));
-      return found ? { ...mention, ...found, ...(mention.untouched && { place: found.candidates[0] ?? null }) } : mention;
+      return found ? { ...mention, ...found, untouched: false, ...(mention.untouched && { place: found.candidates[0] ?? null }) } : mention;
     };
     this.mentions = this.mentions.map(fill);
   }

@@ -1,8 +1,9 @@
 // The message, its mentions and the candidate list. Each function draws one of them afresh.
 import { byId, element } from "../dom.js";
-import { pointsOf } from "./draft.js";
-import { describe, details, when } from "./wording.js";
+import { isDoubtful, pointsOf } from "./draft.js";
+import { describe, details, geonamesUrl, when } from "./wording.js";
 
+const flagName = (flag) => flag.replaceAll("_", " ");
 const hovering = (on, value) => ({ onpointerenter: () => on(value), onpointerleave: () => on(null) });
 
 export function drawMessage(draft, on) {
@@ -28,7 +29,8 @@ export function drawMentions(draft, on) {
       element("span", { class: "place" },
         mention.undecided ? element("span", { class: "badge bad" }, "To decide") : (!pointsOf(mention).length && lacking) || describe(mention),
         !mention.undecided && mention.place && element("small", {}, ` ${mention.place.feature_type}`),
-        mention.flags.map((flag) => element("span", { class: "badge warn" }, flag.replaceAll("_", " "))),
+        mention.place && !mention.guideline && isDoubtful(mention) && element("span", { class: "badge" }, "unsure"),
+        mention.flags.map((flag) => element("span", { class: "badge warn" }, flagName(flag))),
         mention.guideline && element("span", { class: "badge info" }, "guideline"),
       ),
     ));
@@ -47,10 +49,11 @@ export function drawTools(draft, mode) {
   byId("repeats").hidden = namesakes.length < 2;
   byId("repeats").ariaPressed = draft.repeats;
   byId("repeat-count").textContent = namesakes.length;
-  byId("guideline").hidden = !mention?.guideline;
-  if (mention?.guideline) {
-    byId("guideline-text").textContent = mention.guideline.text;
-    byId("guideline-place").textContent = describe(mention.guideline.choice);
+  const advised = mention?.guideline?.choice ?? mention?.precedent;
+  byId("guideline").hidden = !advised;
+  if (advised) {
+    byId("guideline-text").textContent = mention.guideline ? `Guideline: ${mention.guideline.text}` : "The last time this name had no place in the gazetteer, the experts settled on:";
+    byId("guideline-place").textContent = [describe(advised), ...advised.flags.map(flagName)].join(" · ");
   }
   byId("pinning").hidden = mode !== "pin";
   byId("standing-in").hidden = mode !== "stand-in";
@@ -63,13 +66,13 @@ export function drawCandidates(listed, mention, on) {
   const rows = listed.map((place, index) => {
     const [isChosen, id] = [chosen.has(place.geonames_id), place.geonames_id];
     const tabindex = isChosen || (!index && !chosen.size) ? 0 : -1;
-    const within = place.hierarchy.startsWith(place.name) ? place.hierarchy.slice(place.name.length) : `, ${place.hierarchy}`;
+    const within = place.hierarchy.replace(place.name, "").replace(/^, /, "");
     return element("li", { "data-place": id, ...hovering(on.hover, place) },
-      element("button", { type: "button", tabindex, "aria-pressed": String(isChosen), title: place.reason || null, onclick: () => on.pick(place) },
+      element("button", { type: "button", tabindex, "aria-pressed": String(isChosen), onclick: () => on.pick(place) },
         element("span", { class: `candidate${isChosen ? " chosen" : ""}` }, String(index + 1)),
-        element("span", {}, element("b", {}, place.name), within, element("small", {}, details(place))),
+        element("span", {}, element("b", {}, element("bdi", {}, place.name)), " ", element("small", {}, details(place)), element("span", { class: "within" }, within, " ", element("small", {}, place.reason))),
       ),
-      element("a", { href: `https://www.geonames.org/${id}`, target: "_blank", rel: "noreferrer", tabindex, "aria-label": `${place.name} in GeoNames` }, "GeoNames"),
+      geonamesUrl(place) && element("a", { href: geonamesUrl(place), target: "_blank", rel: "noreferrer", tabindex, "aria-label": `${place.name} in GeoNames` }, "GeoNames"),
     );
   });
   byId("candidates").replaceChildren(...rows);

@@ -6,13 +6,21 @@ import { count, countries } from "./wording.js";
 
 const TYPING_MS = 120;
 
+/** "26.5, 86.9" or "26.5°N 86.9°E", as maps and encyclopedias give them. */
+function coordinates(text) {
+  const parts = text.trim().replaceAll("−", "-").match(/^(-?\d+(?:\.\d+)?)°? ?([NS]?)[,;\s]+(-?\d+(?:\.\d+)?)°? ?([EW]?)$/i);
+  if (!parts) return null;
+  const [lat, lng] = [1, 3].map((at) => parts[at] * (/[SW]/i.test(parts[at + 1]) ? -1 : 1));
+  return Math.abs(lat) <= 90 && Math.abs(lng) <= 180 ? { lat, lng } : null;
+}
+
 export class Search {
   /** Null while there is no search. */
   results = null;
   #timer;
   #running;
 
-  /** `on` has found() and chose(). */
+  /** `on` has found(), chose() and located(point). */
   constructor(url, map, on) {
     Object.assign(this, { url, map, on, form: byId("search") });
     this.form.elements.country.append(...countries().map((country) => new Option(...country)));
@@ -22,7 +30,9 @@ export class Search {
     };
     this.form.onsubmit = async (event) => {
       event.preventDefault();
-      if (await this.#run()) on.chose();
+      const point = coordinates(this.form.elements.q.value);
+      if (point) on.located(point);
+      else if (await this.#run()) on.chose();
     };
     map.on("dragend zoomend", () => this.inView && this.form.oninput());
   }
@@ -51,7 +61,11 @@ export class Search {
     clearTimeout(this.#timer);
     this.#running?.abort();
     const { q, country, feature_class } = Object.fromEntries(new FormData(this.form));
-    const fields = { q: q.trim(), country, feature_class, box: this.inView && viewBox(this.map) };
+    if (coordinates(q)) {
+      byId("found").textContent = "Enter drops a pin at this latitude and longitude.";
+      return false;
+    }
+    const fields = { q: q.match(/geonames\.org\/(\d+)/)?.[1] ?? q.trim(), country, feature_class, box: this.inView && viewBox(this.map) };
     const given = Object.entries(fields).filter(([, value]) => value);
     const { signal } = (this.#running = new AbortController());
     try {

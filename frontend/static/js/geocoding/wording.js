@@ -31,3 +31,6 @@ export function countries() {
     .map((code) => [regions.of(code), code])
     .sort(([a], [b]) => a.localeCompare(b));
 }
+
+/** Null for a place added on this site: their ids start at a billion. */
+export const geonamesUrl = ({ geonames_id }) => (geonames_id < 1e9 ? `https://www.geonames.org/${geonames_id}` : null);

@@ -3,13 +3,13 @@ import { api } from "../api.js";
 import { byId, pageData } from "../dom.js";
 import { Tagger } from "../tagger.js";
 import { Atlas } from "./atlas.js";
-import { bindControls } from "./controls.js";
+import { bindControls, onEnter, rest } from "./controls.js";
 import { Desk } from "./desk.js";
 import { answered, drawDiscussion, labelled } from "./discussion.js";
 import { Draft, NOTHING, pointsOf } from "./draft.js";
 import { drawCandidates, drawMentions, drawMessage, drawTools, light, reveal } from "./panels.js";
 import { Search } from "./search.js";
-import { count, describe } from "./wording.js";
+import { count, describe, geonamesUrl } from "./wording.js";
 
 const THREAD_POLL_MS = 5000;
 const PAN_PX = 40;
@@ -109,9 +109,9 @@ function showQueue({ geocoding, reconciling, alternates, problem }) {
 
 function dropPin({ lat, lng }) {
   const round = (degrees) => Number(degrees.toFixed(5));
-  draft.locate({ place: null, pin: { lat: round(Math.max(-90, Math.min(90, lat))), lon: round(L.Util.wrapNum(lng, [-180, 180])) } });
+  draft.set({ place: null, pin: { lat: round(Math.max(-90, Math.min(90, lat))), lon: round(L.Util.wrapNum(lng, [-180, 180])) } });
   mode = null;
-  draw();
+  follow();
 }
 
 const on = {
@@ -124,7 +124,7 @@ const on = {
     if (!place || !draft.mention) return;
     if (mode === "pin") return dropPin({ lat: place.lat, lng: place.lon });
     if (mode === "stand-in") draft.toggleStandIn(place);
-    else draft.locate({ ...NOTHING, place });
+    else draft.set({ ...NOTHING, place });
     follow();
   },
   hover(place) {
@@ -140,9 +140,15 @@ const on = {
     follow();
   },
   found: () => draft && draw(search.inView ? null : shortlist()),
+  located(point) {
+    if (!draft.mention) return;
+    search.clear();
+    dropPin(point);
+    rest();
+  },
   chose() {
     on.pick(search.results[0]);
-    byId("bench").focus({ preventScroll: true });
+    rest();
   },
 };
 
@@ -198,7 +204,7 @@ const withMessage = {
   arrow,
   takeSide,
   number: (source, key) => on.pick(listed()[key - 1]),
-  none: change(() => draft.locate(NOTHING)),
+  none: change(() => draft.set(NOTHING)),
   flag: change((source) => draft.toggleFlag(source.dataset.flag)),
   repeats: change(() => {
     draft.repeats = !draft.repeats;
@@ -206,7 +212,7 @@ const withMessage = {
     if (draft.repeats) draft.set({ place, pin, stand_ins, flags });
   }),
   guideline: change(() => {
-    const choice = draft.mention.guideline?.choice;
+    const choice = draft.mention.guideline?.choice ?? draft.mention.precedent;
     if (choice) draft.set({ place: choice.place, pin: choice.pin, stand_ins: choice.stand_ins, flags: choice.flags });
   }),
   reject: change(() => {
@@ -215,7 +221,11 @@ const withMessage = {
   }),
   mode(source) {
     mode = draft.mention && mode !== source.dataset.mode ? source.dataset.mode : null;
-    draw();
+    // A place that the gazetteer lacks usually lies near the message's other places.
+    const others = draft.mentions.filter((each) => !draft.namesakes.includes(each)).flatMap(pointsOf);
+    const near = others.length ? others : draft.mentions.flatMap(pointsOf);
+    draw(mode === "pin" && !atlas.steered && !search.results ? near : null);
+    if (mode === "pin") byId("map").scrollIntoView({ block: "center" });
   },
   escape() {
     reset();
@@ -239,7 +249,10 @@ const withMessage = {
     atlas.map.setView(point ? [point.lat, point.lon] : atlas.map.getCenter(), zoom, { animate: false });
   },
   streets: () => atlas.map.toggleStreets(),
-  link: () => draft.mention?.place && open(`https://www.geonames.org/${draft.mention.place.geonames_id}`, "_blank", "noreferrer"),
+  link: () => {
+    const url = draft.mention?.place && geonamesUrl(draft.mention.place);
+    if (url) open(url, "_blank", "noreferrer");
+  },
 };
 
 const actions = {
@@ -257,7 +270,7 @@ function keepSpans() {
   follow();
 }
 byId("keep-spans").onclick = keepSpans;
-byId("tagger").onkeydown = (event) => event.key === "Enter" && !event.target.matches("button") && (event.preventDefault(), event.stopPropagation(), keepSpans());
+onEnter(byId("tagger"), keepSpans);
 
 byId("skip-form").onsubmit = ({ target }) => {
   desk.finish("skip", { task: draft.task.task, reason: target.elements.reason.value });
@@ -269,7 +282,7 @@ byId("comment").onsubmit = async (event) => {
   try {
     await refreshThread({ text: event.target.elements.text.value });
     event.target.reset();
-    byId("bench").focus({ preventScroll: true });
+    rest();
     reveal(byId("thread").lastChild);
   } catch (error) {
     notify("hint", `The comment was not sent. ${error.message}`);
@@ -282,7 +295,7 @@ const desk = setup.ruling
   : new Desk(setup.api, { show, queue: showQueue, trouble: (text) => notify("trouble", text), refused: (text) => notify("refusal", text) });
 if (setup.ruling) {
   byId("wording").onchange = ({ target }) => draft.mention && draft.set({ wording: target.value });
-  byId("wording").onkeydown = (event) => event.key === "Enter" && (event.stopPropagation(), byId("bench").focus());
+  onEnter(byId("wording"), rest);
   api(messageUrl("ruling", { number: setup.ruling })).then(
     (task) => show(new Draft(task)),
     (error) => notify("idle-text", error.message),

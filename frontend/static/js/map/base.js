@@ -16,7 +16,7 @@ export function createMap(container, { label = "Map", ...options } = {}) {
   container.classList.add("map");
   container.role = "region";
   container.ariaLabel = label;
-  const map = L.map(container, { center: [25, 10], zoom: 2, minZoom: 1, maxZoom: 18, fadeAnimation: false, ...options });
+  const map = L.map(container, { center: [25, 10], zoom: 2, minZoom: 1, maxZoom: 18, zoomSnap: 0.5, fadeAnimation: false, ...options });
   map.attributionControl.setPrefix(false);
   L.control.scale({ imperial: false }).addTo(map);
   new ResizeObserver(() => map.invalidateSize()).observe(container);
@@ -46,7 +46,8 @@ export function fitPlaces(map, places, options = {}) {
   const lons = places.map((place) => place.lon).sort((a, b) => a - b);
   const gaps = lons.map((lon, i) => lon - (i ? lons[i - 1] : lons.at(-1) - 360));
   const widest = gaps.reduce((best, gap, i) => (gap > gaps[best] ? i : best), 0);
-  const middle = lons[widest] + (360 - gaps[widest]) / 2;
+  // Places all round the globe get the familiar view, centred on Greenwich.
+  const middle = gaps[widest] < 100 ? 0 : lons[widest] + (360 - gaps[widest]) / 2;
   const points = places.map((place) => beside(place, middle));
-  map.fitBounds(points, { padding: [48, 48], maxZoom: 7, animate: false, ...options });
+  map.fitBounds(points, { padding: [24, 24], maxZoom: 7, animate: false, ...options });
 }

@@ -64,7 +64,7 @@ export const Labels = L.Layer.extend({
     const map = this._map;
     if (!map) return;
     const [zoom, view, middle] = [map.getZoom(), map.getBounds(), map.getCenter().lng];
-    const countries = (zoom <= LAST_COUNTRY_ZOOM && this.countries) || [];
+    const countries = (zoom >= 2 && zoom <= LAST_COUNTRY_ZOOM && this.countries) || [];
     const wanted = [
       ...countries
         .filter(([, , , km2]) => km2 * 4 ** zoom > 1.2e7)

@@ -59,7 +59,7 @@ function draw(canvas, { size, layers }, { x, y, z }) {
       pen.fill("evenodd");
     } else {
       pen.strokeStyle = colours[layer];
-      pen.lineWidth = (canvas.width / 256) * (layer === "borders" && z > 3 ? 1.2 : 0.8);
+      pen.lineWidth = (canvas.width / 256) * (layer === "borders" && z > 3 ? 1.4 : 1);
       pen.stroke();
     }
   }

@@ -1,0 +1,70 @@
+"""What a project has learned about a name: precedents and guidelines.
+
+Precedents come from complete messages alone, so they never tell of a blind first answer.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from annotate.geocoding.choices import Choice
+from annotate.models import Precedent
+from corpus.database import fetch, marks
+from corpus.gazetteer.names import name_key
+from corpus.models import Mention
+
+Chosen = dict[str, dict[int, int]]
+"""For each name key, how often the project's experts settled on each GeoNames id."""
+
+
+def key_of(name: str) -> str:
+    """What the spellings of a name share, cut to a length that every database can index."""
+    return name_key(name)[:200]
+
+
+def record(project_id: int, mentions: Sequence[Mention], choices: Sequence[Choice]) -> None:
+    Precedent.objects.bulk_create(
+        Precedent(
+            mention=mention,
+            project_id=project_id,
+            key=key_of(mention.text),
+            geonames_id=choice.geonames_id,
+            choice=None if choice.place else msgspec.to_builtins(choice),
+        )
+        for mention, choice in zip(mentions, choices, strict=True)
+    )
+
+
+def chosen(project_id: int, names: Iterable[str]) -> Chosen:
+    sql = (
+        "SELECT key, geonames_id, COUNT(*) FROM annotate_precedent"
+        " WHERE {} AND geonames_id IS NOT NULL GROUP BY key, geonames_id"
+    )
+    found: Chosen = defaultdict(dict)
+    for key, geonames_id, times in _rows(sql, project_id, set(map(key_of, names))):
+        found[key][geonames_id] = times
+    return dict(found)
+
+
+def placeless(project_id: int, keys: Collection[str]) -> dict[str, Any]:
+    """The latest pin, stand-ins or "none is right" for each key, which no ranker can offer."""
+    sql = (
+        "SELECT key, CAST(choice AS TEXT) FROM annotate_precedent WHERE id IN"
+        " (SELECT MAX(id) FROM annotate_precedent WHERE {} AND geonames_id IS NULL GROUP BY key)"
+    )
+    return {key: msgspec.json.decode(choice) for key, choice in _rows(sql, project_id, keys)}
+
+
+def guidelines(project_id: int, keys: Collection[str]) -> dict[str, dict[str, Any]]:
+    sql = "SELECT key, text, CAST(choice AS TEXT) FROM annotate_guideline WHERE {}"
+    return {
+        key: {"text": text, "choice": msgspec.json.decode(choice)}
+        for key, text, choice in _rows(sql, project_id, keys)
+    }
+
+
+def _rows(sql: str, project_id: int, keys: Collection[str]) -> list[tuple[Any, ...]]:
+    where = f"project_id = %s AND key IN ({marks(list(keys))})"
+    return fetch(sql.format(where), project_id, *keys) if keys else []

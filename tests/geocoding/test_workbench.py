@@ -1,0 +1,263 @@
+"""The workbench in Chromium."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from annotate.models import Seat
+from tests.geocoding.panel import LYON, PARIS, PARIS_TEXAS, TEXAS, add_ready, places, stage
+from tests.support.browser import PHONE
+from tests.support.processes import wait_for
+
+pytestmark = pytest.mark.django_db(transaction=True)
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture
+def bench(live_server, new_page):
+    def open_bench(expert, path="geocode/", **options):
+        page = new_page(expert.user, **options)
+        page.goto(f"{live_server.url}/projects/floods/{path}")
+        expect(page.locator("#text")).to_be_visible()
+        return page
+
+    return open_bench
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def pick(page, geonames_id):
+    """By the number that the list gives it."""
+    press(page, page.locator(f"[data-place='{geonames_id}'] .candidate").inner_text())
+
+
+def submit_last(page):
+    press(page, "Enter")
+    expect(page.locator("#idle")).to_contain_text("Nothing awaits you")
+
+
+def search(page, name, first):
+    press(page, "/")
+    page.keyboard.type(name)
+    press(page, "Enter")
+    expect(page.locator("#candidates [aria-pressed=true]").first).to_contain_text(first)
+
+
+def check_accessible(page):
+    results = Axe().run(page)
+    assert results.violations_count == 0, results.generate_report()
+
+
+def test_two_experts_agree_with_one_key_each_and_markup_stays_text(project, ana, ben, bench):
+    text = "🔥🔥 a<b in [Oslo] and <i>[Bergen]</i>"
+    message = add_ready(
+        project, text, author_location="<b>Norge</b>", created_at="2015-01-21T15:05Z"
+    )
+    for expert in (ana, ben):
+        page = bench(expert)
+        expect(page.locator("#text")).to_have_text(message.text)
+        expect(page.locator("#text mark")).to_have_text(["Oslo", "Bergen"])
+        expect(page.locator("#about")).to_contain_text(re.compile("21 Jan 2015.*<b>Norge</b>"))
+        submit_last(page)
+
+    assert (stage(message), places(message)) == ("complete", [3143244, 3161732])
+    assert set(Seat.objects.values_list("keystrokes", "clicks", "defaults_kept")) == {(1, 0, 2)}
+    assert all(seat.seconds > 0 for seat in Seat.objects.all())
+
+
+def test_a_difference_is_shown_discussed_and_corrected(project, ana, ben, bench):
+    message = add_ready(project, "Flood in [Paris]")
+    first, second = bench(ana), bench(ben)
+    submit_last(first)
+    pick(second, PARIS_TEXAS)
+    press(second, "Enter")
+
+    expect(second.locator("#differences")).to_contain_text(re.compile(r"7,7\d\d km apart"))
+    expect(second.locator("#map .opinion")).to_have_text(["ana", "You"])
+    first.reload()
+    expect(first.locator("#round")).to_be_visible()
+    press(first, "d")
+    first.keyboard.type("The Seine <3\n")
+    expect(first.locator("#thread")).to_contain_text("The Seine <3")
+    check_accessible(first)
+    submit_last(first)
+    expect(second.locator("#thread")).to_contain_text("The Seine <3")
+    press(second, "o")
+    submit_last(second)
+
+    assert (stage(message), places(message)) == ("complete", [PARIS])
+
+
+def test_a_flagged_message_gets_a_ruling_and_a_guideline(project, ana, ben, boss, bench):
+    message = add_ready(project, "Flood in [Paris]")
+    ana.answer(PARIS)
+    ben.answer(PARIS_TEXAS)
+    first, second = bench(ana), bench(ben)
+    submit_last(first)
+    submit_last(second)
+    assert stage(message) == "flagged"
+
+    page = bench(boss, f"flagged/{message.pk}/")
+    press(page, "Enter")
+    expect(page.locator("#hint")).to_contain_text("Choose a place")
+    press(page, "y", "n")
+    page.keyboard.type("This project is about Texas.\n\n")
+    expect(page.locator("table")).to_contain_text("This project is about Texas.")
+    assert (stage(message), places(message)) == ("complete", [PARIS_TEXAS])
+
+    add_ready(project, "[Paris] in [France]")
+    first.reload()
+    expect(first.locator("#guideline")).to_contain_text("This project is about Texas.")
+    press(first, "0", "g")
+    expect(first.locator("#mentions li").first).to_contain_text("Texas")
+
+
+def test_spans_are_rejected_and_added_by_one_expert_and_taken_over_by_the_other(
+    project, ana, ben, bench
+):
+    message = add_ready(project, "[Nice] day in New York")
+    ben.answer()
+    page = bench(ana)
+    press(page, "x", "c", "End", "Space", "Shift+ArrowLeft", "Enter")
+    expect(page.locator("#mentions li")).to_have_text(re.compile("New York.*United States"))
+    press(page, "Enter")
+    expect(page.locator("#differences li")).to_have_count(2)
+
+    other = bench(ben)
+    for side in other.locator("#differences .side", has_text="ana").all():
+        side.click()
+    submit_last(other)
+    submit_last(page)
+
+    assert list(message.mentions.values_list("text", "country")) == [("New York", "US")]
+    assert stage(message) == "complete"
+
+
+def test_a_pin_dropped_by_mouse_is_taken_over_by_the_other_expert(project, ana, ben, bench):
+    message = add_ready(project, "Camp [Zzyx] near [Lyon]")
+    first = bench(ana)
+    expect(first.locator("#mentions")).to_contain_text("No candidates")
+    box = first.locator("#map").bounding_box()
+    press(first, "t", "p")
+    first.mouse.click(box["x"] + box["width"] / 2 + 45, box["y"] + box["height"] / 2)
+    submit_last(first)
+    first.close()
+    second = bench(ben)
+    press(second, "p", "ArrowUp", "Enter")
+    expect(second.locator("#mentions")).to_contain_text("Pin at 46.3")
+    press(second, "Enter")
+    expect(second.locator("#round")).to_be_visible()
+    press(second, "o")
+    submit_last(second)
+
+    pinned = message.mentions.get(start=5)
+    assert (stage(message), places(message)) == ("complete", [None, LYON])
+    assert (pinned.lat, pinned.lon) == pytest.approx((45.75, 5.85), abs=0.1)
+    assert pinned.flags == ["not_in_geonames"]
+
+
+@pytest.fixture
+def alone(project):
+    project.experts = 1
+    project.save()
+
+
+@pytest.mark.usefixtures("alone")
+def test_the_keyboard_searches_flags_repeats_and_undoes(project, ana, bench):
+    message = add_ready(project, "[Paris], [paris], [Paris] and [TX] or the [Riviera]", "[Oslo]")
+    page = bench(ana)
+    press(page, "?")
+    expect(page.locator("#keys")).to_be_visible()
+    check_accessible(page)
+    press(page, "Escape")
+    page.locator("#text mark").first.click()
+    pick(page, PARIS_TEXAS)
+    press(page, "w", "q", "u", "a", "ArrowRight", "0", "ArrowRight", "ArrowRight")
+    search(page, "Texas", "Texas")
+    press(page, "ArrowRight", "i")
+    search(page, "Nice", "Nice")
+    search(page, "Marseille", "Marseille")
+    press(page, "Enter")
+    expect(page.locator("#text")).to_have_text("Oslo")
+    press(page, "u")
+    expect(page.locator("#text")).to_have_text(message.text)
+    assert stage(message) == "geocoding"
+    press(page, "e", "Enter")
+    expect(page.locator("#text")).to_have_text("Oslo")
+    press(page, "s")
+    page.keyboard.type("Too short\n")
+    expect(page.locator("#idle")).to_contain_text("Nothing awaits you")
+
+    mentions = list(message.mentions.order_by("start"))
+    assert places(message) == [PARIS_TEXAS, None, PARIS_TEXAS, TEXAS, None]
+    assert [each.flags for each in mentions[:4]] == [["vague"]] * 3 + [None]
+    assert mentions[4].flags == ["overlapping_ambiguous"]
+    assert [each["name"] for each in mentions[4].stand_ins] == ["Nice", "Marseille"]
+    assert Seat.objects.filter(skip_reason="Too short").exists()
+
+
+def test_list_and_map_follow_each_other_and_markers_never_overlap(project, ana, bench):
+    add_ready(project, "Storm in [Springfield]")
+    page = bench(ana, color_scheme="dark")
+    press(page, "f", "-", "-", "-")
+    markers = page.locator("#map .candidate")
+    expect(markers).to_have_count(page.locator("#candidates li").count())
+    boxes = [marker.bounding_box() for marker in markers.all()]
+    apart = [abs(complex(a["x"] - b["x"], a["y"] - b["y"])) for a in boxes for b in boxes if a != b]
+    assert min(apart) >= 25
+
+    page.locator("#candidates li").nth(2).hover()
+    expect(page.locator("#map .candidate.lit")).to_have_text("3")
+    markers.get_by_text("4").hover()
+    expect(page.locator("#candidates .lit .candidate")).to_have_text("4")
+    markers.get_by_text("4").click()
+    expect(page.locator("#candidates [aria-pressed=true] .candidate")).to_have_text("4")
+    check_accessible(page)
+
+
+@pytest.mark.usefixtures("alone")
+def test_the_next_message_needs_no_network_and_the_answer_is_not_lost(project, ana, bench):
+    message = add_ready(project, "[Paris]", "[Oslo]")
+    page = bench(ana)
+    expect(page.locator("#left")).to_contain_text("2 to geocode")
+    page.context.set_offline(True)
+    press(page, "Enter")
+    expect(page.locator("#text")).to_have_text("Oslo")
+    expect(page.locator("#trouble")).to_contain_text("kept")
+    page.context.set_offline(False)
+    wait_for(lambda: stage(message) == "complete")
+
+
+@pytest.mark.usefixtures("alone")
+def test_it_works_by_touch_on_a_phone(project, ana, bench):
+    message = add_ready(project, "From [Paris] to [Zzyx]")
+    page = bench(ana, **PHONE)
+    submit = page.get_by_role("button", name="Submit")
+    expect(submit).to_be_in_viewport()
+    page.locator("#mentions button").first.tap()
+    page.locator(f"[data-place='{PARIS_TEXAS}'] button").tap()
+    page.locator("#text mark").last.tap()
+    page.get_by_role("button", name="Pin", exact=True).tap()
+    expect(page.locator("#map")).to_be_in_viewport(ratio=0.9)
+    page.locator("#map").tap(position={"x": 250, "y": 150})
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    submit.tap()
+    wait_for(lambda: stage(message) == "complete")
+    assert places(message) == [PARIS_TEXAS, None]
+    assert message.mentions.get(text="Zzyx").lat is not None
+
+
+@pytest.mark.usefixtures("alone")
+def test_it_opens_on_the_doubtful_name_and_takes_typed_coordinates(project, ana, bench):
+    message = add_ready(project, "[Nepal] fears for [Zzyx]")
+    page = bench(ana)
+    expect(page.locator("#text .active")).to_have_text("Zzyx")
+    press(page, "/")
+    page.keyboard.type("26.5°S 86.9°E\n")
+    submit_last(page)
+    assert message.mentions.values_list("lat", "lon").get(text="Zzyx") == (-26.5, 86.9)
