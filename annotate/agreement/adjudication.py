@@ -6,14 +6,17 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import F
 
 from annotate.agreement import deciding
 from annotate.agreement.ballots import load_ballots, rules_of
 from annotate.agreement.categories import CATEGORIES, contested, extent
 from annotate.agreement.majority import Votes, overlapping, tally
-from annotate.agreement.reopening import OPEN, worked_on
+from annotate.agreement.reopening import OPEN
 from annotate.agreement.resolutions import described
 from annotate.agreement.verdicts import Ballot
+from annotate.geocoding.cases import has_expert_work
+from annotate.models.agreement import Fit
 from corpus import status
 from corpus.access import role_in
 from corpus.database import fetch
@@ -133,6 +136,7 @@ def settle(
     )
     accept([decision])
     deciding.leave_queue([message.pk])
+    Fit.objects.filter(project=project).update(adjudications=F("adjudications") + 1)
     return Status.ALTERNATES if spans else Status.COMPLETE
 
 
@@ -160,7 +164,7 @@ def undo(project: Project, user: User, source_id: str) -> dict[str, Any]:
         raise Refusal("This message has no adjudication to undo.")
     if last.user_id != user.pk and role_in(user, project) != Role.MANAGER:
         raise Refusal("Someone else settled this message. Only they or a manager can undo that.")
-    if worked_on({message.pk: message.status}):
+    if has_expert_work([message.pk]):
         raise Refusal("An expert has already geocoded this message, so the decision stays.")
     message.mentions.all().delete()
     message.disputes.filter(suggested=False).delete()

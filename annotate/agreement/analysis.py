@@ -6,13 +6,13 @@ from typing import Any
 
 import msgspec
 
-from annotate.agreement.ballots import id_chunks, load_ballots, rules_of
+from annotate.agreement.ballots import chosen_by_policy, id_chunks, load_ballots, rules_of
 from annotate.agreement.categories import CATEGORIES, Places, suggest
 from annotate.agreement.majority import find_consensus
 from annotate.agreement.reliability import Reliability
 from annotate.agreement.reopening import OPEN
-from annotate.agreement.verdicts import Ballot, is_audited
-from annotate.models.agreement import Analysis, Fit, Forecast
+from annotate.agreement.verdicts import Ballot
+from annotate.models.agreement import Analysis, Fit
 from annotate.providers.budget import money, spent_cents
 from corpus import status
 from corpus.database import fetch, marks
@@ -58,8 +58,12 @@ def make_report(project: Project, progress: Progress) -> dict[str, Any]:
 
 def figures(project: Project) -> list[tuple[str, str]]:
     """What a datasheet says about the tagging, as labels and values."""
-    report = _survey(project, None, lambda *_: None).report()
-    agreement, rows = report["agreement"], []
+    return headlines(_survey(project, None, lambda *_: None).report())
+
+
+def headlines(report: dict[str, Any]) -> list[tuple[str, str]]:
+    agreement, cost, adaptive = report["agreement"], report["cost"], report["adaptive"] or {}
+    rows = []
     for label, value, style in (
         ("Messages with enough answers to compare", agreement["compared"], ","),
         ("Of those, with a majority on every word", agreement["rate"], ".1%"),
@@ -67,6 +71,10 @@ def figures(project: Project) -> list[tuple[str, str]]:
         ("Pairwise span F1", agreement["pairwise_f1"], ".3f"),
         *((f"Spans decided: {name}", n, ",") for name, n in report["decided_by"].items()),
         *((f"Resolved automatically: {name}", n, ",") for name, n in report["resolved"].items()),
+        ("Adaptive decisions, estimated accuracy", adaptive.get("claimed_accuracy"), ".1%"),
+        ("Early decisions that held when checked", adaptive.get("matched"), ".1%"),
+        ("Answers an accepted mention", cost["answers_per_mention"], ".1f"),
+        ("Cents an accepted mention", cost["cents_per_mention"] or None, ".1f"),
         ("Disputes left unsettled", report["status"][Status.DISPUTED], ","),
         *(
             (f"Disputes confirmed as {row['code']} ({row['name']})", row["confirmed"] or None, ",")
@@ -93,6 +101,7 @@ class _Survey:
     def __init__(self, project: Project, places: Places | None) -> None:
         self.project, self.places, self.rules = project, places, rules_of(project)
         self.reliability = Reliability()
+        self.confidence = 0.0
         self.keywords: dict[str, Counter[str]] = defaultdict(Counter)
         self.totals: Counter[str] = Counter()
         self.decided_by: Counter[str] = Counter()
@@ -101,8 +110,8 @@ class _Survey:
 
     def add(self, ids: Sequence[int]) -> None:
         ballots = load_ballots(ids)
-        for pk, stage, keyword, policy, spans, resolutions in fetch(
-            "SELECT m.id, m.status, m.keyword, r.policy, CAST(r.spans AS TEXT),"
+        for pk, stage, keyword, policy, confidence, spans, resolutions in fetch(
+            "SELECT m.id, m.status, m.keyword, r.policy, r.confidence, CAST(r.spans AS TEXT),"
             " CAST(r.resolutions AS TEXT) FROM corpus_message m LEFT JOIN corpus_revision r"
             " ON r.message_id = m.id AND r.number ="
             " (SELECT MAX(number) FROM corpus_revision WHERE message_id = m.id)"
@@ -115,19 +124,18 @@ class _Survey:
             mentions = len(msgspec.json.decode(spans))
             self.keywords[keyword][BINS[min(mentions, 3)]] += 1
             self.decided_by[policy] += 1
+            self.confidence += confidence or 0
             self.resolved.update(msgspec.json.decode(resolutions) if resolutions else ())
             self.totals["mentions"] += mentions if ballots[pk].votes else 0
 
-        # The adaptive policy buys more answers for the hard messages, which would bias agreement.
-        chosen = Forecast.objects.filter(message_id__in=ids, ahead=True)
-        biased = set(chosen.values_list("message_id", flat=True))
+        biased = chosen_by_policy(ballots)
         stored = defaultdict(list)
         for label in Dispute.objects.filter(message_id__in=ids):
             stored[label.message_id].append(label)
         for pk, ballot in ballots.items():
             if ballot.votes:
                 self.totals["answered"] += 1
-                self._compare(ballot, stored[pk], fair=pk not in biased or is_audited(ballot))
+                self._compare(ballot, stored[pk], fair=pk not in biased)
 
     def _compare(self, ballot: Ballot, stored: list[Dispute], *, fair: bool) -> None:
         votes, rules = ballot.votes, self.rules
@@ -156,6 +164,7 @@ class _Survey:
             spent_cents(project),
         )
         fit = Fit.objects.filter(project=project).first()
+        claimed = _ratio(self.confidence, self.decided_by["adaptive"])
         return {
             "version": VERSION,
             "messages": sum(stages.values()),
@@ -202,7 +211,7 @@ class _Survey:
                 "spent": money(cents, project),
                 "cents_per_mention": _ratio(cents, totals["mentions"]),
             },
-            "adaptive": fit.audit if fit else None,
+            "adaptive": fit and fit.audit and {**fit.audit, "claimed_accuracy": claimed},
         }
 
 

@@ -1,13 +1,14 @@
 """Reading a project's rules and votes from the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import msgspec
 
 from annotate.agreement.majority import Rules
 from annotate.agreement.resolutions import DEFAULTS
-from annotate.agreement.verdicts import Ballot
+from annotate.agreement.verdicts import Ballot, is_audited
+from annotate.models.agreement import Forecast
 from corpus.database import fetch, marks
 from corpus.models import Message, Project
 from corpus.records import Span
@@ -37,6 +38,14 @@ def load_ballots(message_ids: Sequence[int], condition: str = "TRUE") -> dict[in
         if spans is not None:
             ballots[pk].add(decode_spans(spans), worker)
     return ballots
+
+
+def chosen_by_policy(ballots: Mapping[int, Ballot]) -> set[int]:
+    """The messages whose number of answers depends on what they said, so that they are no fair
+    sample of the crowd's work.
+    """
+    ahead = Forecast.objects.filter(message_id__in=list(ballots), ahead=True)
+    return {pk for pk in ahead.values_list("pk", flat=True) if not is_audited(ballots[pk])}
 
 
 def id_chunks(project: Project, *stages: str) -> Iterator[list[int]]:

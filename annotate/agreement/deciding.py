@@ -2,15 +2,22 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
+import msgspec
+
+from annotate.agreement.adaptive import Model, by_confidence
 from annotate.agreement.ballots import load_ballots, rules_of
+from annotate.agreement.evidence import Forecast
 from annotate.agreement.resolutions import IsName
 from annotate.agreement.verdicts import Ballot, Verdict, by_majority
 from corpus import status
-from corpus.database import execute, marks
+from corpus.database import execute, fetch, marks
 from corpus.models import Project, Status
 from corpus.records import MentionRecord
 from corpus.revisions import Acceptance, accept
+
+_decode_forecast = msgspec.json.Decoder(Forecast).decode
 
 
 def review(project: Project, message_ids: Sequence[int]) -> None:
@@ -24,14 +31,38 @@ def review(project: Project, message_ids: Sequence[int]) -> None:
 
 def first_ask(project: Project) -> int:
     """How many answers a message without any starts by wanting."""
-    return project.min_answers
+    return 1 if _model(project) else project.min_answers
 
 
 def judge(
     project: Project, ballots: Mapping[int, Ballot], is_name: IsName | None = None
 ) -> dict[int, Verdict]:
-    rules = rules_of(project)
-    return {pk: by_majority(ballot, rules, is_name) for pk, ballot in ballots.items()}
+    """The adaptive policy needs a model and the message's forecast; until then the rule decides."""
+    rules, model = rules_of(project), _model(project) if ballots else None
+    forecasts = _forecasts(list(ballots)) if model else {}
+    return {
+        pk: by_confidence(ballot, rules, model, forecasts[pk], is_name)
+        if model and pk in forecasts
+        else by_majority(ballot, rules, is_name)
+        for pk, ballot in ballots.items()
+    }
+
+
+def _model(project: Project) -> Model | None:
+    if project.policy == Project.Policy.ADAPTIVE:
+        for (stored,) in fetch("SELECT model FROM annotate_fit WHERE project_id = %s", project.pk):
+            return _decode_model(stored) if stored else None
+    return None
+
+
+@lru_cache(8)
+def _decode_model(stored: str) -> Model:
+    return msgspec.json.decode(stored, type=Model)
+
+
+def _forecasts(ids: Sequence[int]) -> dict[int, Forecast]:
+    sql = f"SELECT message_id, words FROM annotate_forecast WHERE message_id IN ({marks(ids)})"
+    return {pk: _decode_forecast(words) for pk, words in fetch(sql, *ids)}
 
 
 def carry_out(ballots: Mapping[int, Ballot], verdicts: Mapping[int, Verdict]) -> None:

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.db.models import F
 
 from annotate.agreement import deciding
 from annotate.agreement.ballots import chunks, id_chunks, load_ballots, lock_messages, rules_of
 from annotate.agreement.resolutions import IsName
 from annotate.agreement.verdicts import majority_of
-from annotate.models.agreement import Analysis
-from annotate.models.geocoding import Seat
+from annotate.geocoding.cases import has_expert_work
+from annotate.models.agreement import Analysis, Fit, Forecast
 from corpus import status
 from corpus.jobs import queue
 from corpus.jobs.running import Running
@@ -34,6 +35,8 @@ class Outcome:
 
 def rules_changed(project: Project) -> None:
     """Apply a project's new settings to its undecided messages. Accepted ones stay."""
+    if project.policy != Project.Policy.ADAPTIVE:
+        Fit.objects.filter(project=project).delete()
     undecided = Message.objects.filter(project=project, status__in=OPEN)
     ids = list(undecided.values_list("pk", flat=True)[: _AT_ONCE + 1])
     if len(ids) > _AT_ONCE:
@@ -64,6 +67,11 @@ def reconsider(project: Project, message_ids: Sequence[int], is_name: IsName | N
     ballots = load_ballots([pk for pk, stage in stages.items() if stage in OPEN])
     verdicts = deciding.judge(project, ballots, is_name)
 
+    if project.policy != Project.Policy.ADAPTIVE:
+        # Or the analysis would take them for messages whose answers the adaptive policy chose.
+        untouched = [pk for pk, ballot in ballots.items() if not ballot.votes]
+        Forecast.objects.filter(message_id__in=untouched).delete()
+
     disputed = {pk: verdicts.pop(pk) for pk in ballots if stages[pk] == Status.DISPUTED}
     more = {pk: verdict.buy for pk, verdict in disputed.items() if verdict.buy}
     settled = deciding.acceptances(ballots, disputed, Status.DISPUTED)
@@ -86,7 +94,7 @@ def answers_changed(project: Project, message_ids: Iterable[int]) -> Outcome:
         with transaction.atomic():
             stages = lock_messages(project, ids)
             unsupported = _unsupported(project, stages)
-            kept = worked_on({pk: stages[pk] for pk in unsupported})
+            kept = has_expert_work(unsupported)
             reopened = {pk: stages[pk] for pk in unsupported if pk not in kept}
             Mention.objects.filter(message_id__in=list(reopened)).delete()
             by_stage = defaultdict(list)
@@ -95,6 +103,7 @@ def answers_changed(project: Project, message_ids: Iterable[int]) -> Outcome:
             for stage, moving in by_stage.items():
                 status.move(moving, stage, Status.TAGGING, "its votes changed")
             reconsider(project, ids)
+            Fit.objects.filter(project=project).update(answers=F("answers") + len(ids))
         outcome.reopened.extend(reopened)
         outcome.kept.extend(sorted(kept))
     Analysis.objects.filter(project=project).update(fingerprint="")
@@ -116,16 +125,3 @@ def _unsupported(project: Project, stages: dict[int, str]) -> list[int]:
         if verdict.spans != spans and not (certain and certain.spans == spans):
             unsupported.append(pk)
     return unsupported
-
-
-def worked_on(stages: dict[int, str]) -> set[int]:
-    """Those of the accepted messages in which an expert has placed a mention."""
-    seats = Seat.objects.filter(case__message_id__in=list(stages), first__isnull=False)
-    past = [
-        pk for pk, stage in stages.items() if stage not in (Status.ALTERNATES, Status.GEOCODING)
-    ]
-    placed = Mention.objects.filter(message_id__in=past)
-    return {
-        *seats.values_list("case__message_id", flat=True),
-        *placed.values_list("message_id", flat=True),
-    }

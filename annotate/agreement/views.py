@@ -2,11 +2,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.agreement import adjudication, analysis
+from annotate.agreement import adjudication, analysis, schedule
 from annotate.agreement.ballots import rules_of
 from annotate.agreement.categories import CATEGORIES
 from annotate.agreement.reopening import rules_changed
 from annotate.agreement.resolutions import RESOLUTIONS
+from annotate.agreement.verdicts import AUDIT_SHARE
 from annotate.providers.budget import money
 from corpus.access import Access, UserRequest, page, role_in
 from corpus.models import Project, Role
@@ -42,7 +43,13 @@ def resolutions(request: UserRequest, project: Project) -> HttpResponse:
 @page(Access.MANAGER)
 def analysis_page(request: UserRequest, project: Project) -> HttpResponse:
     stored, job = analysis.latest(project)
-    context = {"project": project, "stored": stored, "job": job}
+    context = {
+        "project": project,
+        "stored": stored,
+        "job": job,
+        "schedule": schedule,
+        "audit_share": AUDIT_SHARE,
+    }
     if stored:
         report = context["report"] = stored.report
         shares = (

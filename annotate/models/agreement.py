@@ -14,21 +14,26 @@ class Fit(models.Model):
     """What the adaptive policy has learned in a project. It holds numbers, never words."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
-    # An `annotate.agreement.reading.Model` as JSON; empty until there is enough to learn from.
+    # An `annotate.agreement.adaptive.Model` as JSON; empty until there is enough to learn from.
     model = models.TextField(default="")
-    # How many answers and adjudications there were to learn from.
-    answers = models.PositiveIntegerField(default=0)
-    adjudicated = models.PositiveIntegerField(default=0)
     # How the policy fared on the messages that it checks itself on.
     audit = models.JSONField(null=True)
-    at = models.DateTimeField(auto_now=True)
+    at = models.DateTimeField(null=True)
+    # How much there is to learn from, and how much there was at the last fit.
+    answers = models.PositiveBigIntegerField(default=0)
+    adjudications = models.PositiveBigIntegerField(default=0)
+    answers_then = models.PositiveBigIntegerField(default=0)
+    adjudications_then = models.PositiveBigIntegerField(default=0)
+    # The newest answer that has been counted, and the newest message that has a forecast.
+    last_answer = models.BigIntegerField(default=0)
+    last_message = models.BigIntegerField(default=0)
 
 
 class Forecast(models.Model):
     """What the adaptive policy expects workers to mark, from the message's text alone."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="+")
-    # An `annotate.agreement.reading.Forecast` as JSON.
+    # An `annotate.agreement.evidence.Forecast` as JSON.
     words = models.TextField()
     # Made before the message had its full answers, so that the policy chose how many it got.
     ahead = models.BooleanField()
