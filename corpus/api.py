@@ -4,14 +4,15 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from django.contrib.auth.models import User
-from django.db import InterfaceError, OperationalError
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView, exception_handler
 
 from corpus.access import Access, admit
-from corpus.errors import Refusal, Unavailable
+from corpus.database import outage
+from corpus.errors import Refusal
+from corpus.json_bodies import AlwaysJSON
 from corpus.models import Project
 
 
@@ -22,6 +23,7 @@ class Endpoint(APIView):
     project: Project
     user: User
     permission_classes = ()
+    content_negotiation_class = AlwaysJSON
 
     def dispatch(self, request: Any, *args: Any, **route: Any) -> Any:
         self.slug = route.pop("slug", "")
@@ -47,8 +49,7 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
 def explain(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, error.status)
-    if isinstance(error, Unavailable | OperationalError | InterfaceError):
-        detail = str(error) if isinstance(error, Unavailable) else "The database is unavailable."
+    if detail := outage(error):
         return Response({"detail": detail}, 503, headers={"Retry-After": "5"})
     if isinstance(error, exceptions.ValidationError):
         return Response({"detail": " ".join(_sentences(error.detail))}, 400)

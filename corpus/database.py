@@ -1,13 +1,16 @@
 """Opening the database, and plain SQL for the paths where the ORM costs more than the query."""
 
+import errno
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import django
 from django.apps import apps
-from django.db import connection, connections
+from django.db import InterfaceError, OperationalError, connection, connections
 
+from corpus.errors import Unavailable
 from corpus.home import lock
 
 
@@ -31,6 +34,18 @@ def _migrated() -> bool:
         for path in Path(app.path, "migrations").glob("[0-9]*.py")
     }
     return shipped <= set(fetch("SELECT app, name FROM django_migrations"))
+
+
+def outage(error: BaseException) -> str | None:
+    """What to tell a web user, if this error means "try again later"."""
+    if isinstance(error, Unavailable):
+        return str(error)
+    if getattr(error, "errno", None) == errno.ENOSPC or "disk is full" in str(error):
+        return "The server's disk is full. Try again once the administrator has made room."
+    if isinstance(error, OperationalError | InterfaceError):
+        logging.getLogger(__name__).warning("The database failed: %s", error)
+        return "The database is unavailable. Try again in a moment."
+    return None
 
 
 def fetch(sql: str, *parameters: Any) -> list[tuple[Any, ...]]:

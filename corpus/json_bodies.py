@@ -4,7 +4,7 @@ from typing import IO, Any
 
 import msgspec
 from django.conf import settings
-from rest_framework import parsers, renderers
+from rest_framework import negotiation, parsers, renderers
 
 from corpus.errors import Refusal
 
@@ -18,6 +18,13 @@ class JSONRenderer(renderers.BaseRenderer):
 
     def render(self, data: Any, *args: Any, **kwargs: Any) -> bytes:
         return b"" if data is None else msgspec.json.encode(data, enc_hook=str.__str__)
+
+
+class AlwaysJSON(negotiation.DefaultContentNegotiation):
+    """There is one renderer, so the Accept header has nothing to choose."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 class JSONParser(parsers.BaseParser):

@@ -62,6 +62,8 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoloom.settings")
+        # Work is spread over processes, so NumPy's own threads would only slow its start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except BrokenPipeError:

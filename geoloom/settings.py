@@ -41,14 +41,16 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "geoloom.middleware.guard",
+    "geoloom.middleware.worker_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "geoloom.security.guard",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "geoloom.middleware.Outages",
 ]
 ROOT_URLCONF = "geoloom.urls"
 WSGI_APPLICATION = "geoloom.wsgi.application"
@@ -141,6 +143,7 @@ AGREEMENT_FIGURES = "annotate.agreement.analysis.figures"
 ADD_DEMO_MODEL = "locate.demo.add_demo_model"
 AWAITING_EXPERT = "annotate.geocoding.seating.awaiting"
 GEOCODING_HISTORY = "annotate.geocoding.history.summary"
+CHECK_NO_OPEN_BATCH = "annotate.open_batches.check_no_open_batch"
 FORGET = ["annotate.geocoding.cases.erase"]
 
 # Quick checks that a worker makes every so many seconds. Anything slow starts a routine job.
@@ -153,6 +156,8 @@ CHORES = {
     **PIPELINE_CHORES,
     "corpus.jobs.queue.requeue_stale": 2,
     "annotate.tagging.leasing.expire_leases": 5,
+    "annotate.providers.running.start_due": 5,
+    "locate.managing.sweep": 600,
     "corpus.uploads.forget_old": 3600,
     "corpus.rate_limits.forget_old": 3600,
 }

@@ -31,7 +31,7 @@ def job_for(user: User, pk: int) -> Job:
 
 
 class JobDetail(Endpoint):
-    access = Access.ANY_MANAGER
+    access = Access.USER
 
     @extend_schema(responses=JobSerializer)
     def get(self, request: Request, pk: int) -> Response:

@@ -20,7 +20,7 @@ def jobs(request: UserRequest) -> HttpResponse:
     return render(request, "jobs/list.html", {"jobs": rows.order_by("-pk")[:100]})
 
 
-@page(Access.ANY_MANAGER)
+@page(Access.USER)
 def job(request: UserRequest, pk: int) -> HttpResponse:
     """Progress, then the report: `reports/<function>.html`, or the page in the report's `url`."""
     row = job_for(request.user, pk)

@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from corpus.console import json_option, print_json, print_table, project_argument, say
-from corpus.jobs.foreground import catch_up
+from corpus.jobs.foreground import catch_up, run_now
 from corpus.models import Project
 from corpus.projects import managing
+from corpus.projects.deleting import check_deletable, delete_project
 
 
 @click.group()
@@ -50,6 +51,16 @@ def set_(project: Project, **options: Any) -> None:
     """Change a project's rules. What is already accepted stays."""
     managing.change_project(project, **_given(options))
     catch_up(project)
+
+
+@project.command()
+@project_argument
+@click.option("--confirm", prompt="Type the short name again to delete the project", metavar="SLUG")
+def delete(project: Project, confirm: str) -> None:
+    """Delete a project with its messages, answers and releases. There is no undo."""
+    check_deletable(project, confirm)
+    run_now(delete_project, f"Delete {project}", {"project_id": project.pk})
+    say(f"Deleted {project.slug}.")
 
 
 @project.command("list")

@@ -4,11 +4,14 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from corpus import access, status
 from corpus.access import Access, UserRequest, page
+from corpus.jobs import queue
 from corpus.models import Job, Project, Role
 from corpus.projects import managing
+from corpus.projects.deleting import check_deletable, delete_project
 from corpus.projects.next_steps import MEANINGS, next_steps
 
 
@@ -70,3 +73,11 @@ def project_settings(request: UserRequest, project: Project) -> HttpResponse:
         messages.success(request, "Saved.")
         return redirect("project_settings", project.slug)
     return render(request, "projects/form.html", {"form": form, "project": project})
+
+
+@page(Access.MANAGER)
+@require_POST
+def delete(request: UserRequest, project: Project) -> HttpResponse:
+    check_deletable(project, request.POST.get("confirm", ""))
+    arguments = {"project_id": project.pk}
+    return redirect(queue.start(delete_project, f"Delete {project}", arguments, user=request.user))

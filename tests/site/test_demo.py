@@ -1,0 +1,36 @@
+import pytest
+
+from corpus import status
+from corpus.models import Project
+from tests.support.projects import run_jobs
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_demo_button_leaves_something_waiting_at_every_stage(client, admin_user):
+    client.force_login(admin_user)
+    assert "Load the demo" in client.get("/").text
+
+    job_page = client.post("/demo/").url
+    run_jobs()
+    overview = client.get(job_page, follow=True).text
+
+    counts = status.counts(Project.objects.get(slug="demo").pk)
+    assert {stage for stage, count in counts.items() if not count} == {"alternates", "withdrawn"}
+    assert "Everything here is made up" in overview
+    for step in ("Get 10 messages tagged", "Settle", "Geocode", "Rule on 1 message", "Download"):
+        assert step in overview
+
+
+def test_deleting_the_demo_takes_its_name_and_leaves_other_projects_alone(geoloom):
+    geoloom("demo")
+    geoloom("demo")
+    before = geoloom("export", "demo-2", "--all", "--answers").stdout
+
+    assert (
+        "Nothing was deleted"
+        in geoloom("project", "delete", "demo", "--confirm", "y", check=False).stderr
+    )
+    geoloom("project", "delete", "demo", "--confirm", "demo")
+
+    assert "found: demo-2" in geoloom("status", "demo", check=False).stderr
+    assert geoloom("export", "demo-2", "--all", "--answers").stdout == before
