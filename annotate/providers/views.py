@@ -1,6 +1,6 @@
 from django.contrib import messages as notices
 from django.core.paginator import Paginator
-from django.db.models import Q
+from django.db.models import Case, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -96,9 +96,8 @@ def batch_page(request: UserRequest, project: Project, pk: int) -> HttpResponse:
             {"id": m.pk, "text": m.text, "tokens": tokenize(m.text)} for m in first
         ]
     else:
-        rows = batch.assignments.select_related("worker").order_by(
-            ~Q(pay=Assignment.Pay.DUE), "-pk"
-        )
+        due_first = Case(When(pay=Assignment.Pay.DUE, then=0), default=1)
+        rows = batch.assignments.select_related("worker").order_by(due_first, "-pk")
         shown_work = Paginator(rows, 50).get_page(number)
         context |= {"page": shown_work, "work": [(a, pseudonym(a.worker_id)) for a in shown_work]}
     if is_draft:
@@ -117,7 +116,7 @@ def _number(text: str) -> int | None:
 def _act(request: UserRequest, batch: Batch) -> HttpResponse:
     action = request.POST.get("action")
     confirmed_cents = _number(request.POST.get("confirm_cents", ""))
-    ids = list(filter(None, map(_number, request.POST.getlist("assignment"))))
+    ids = [_number(each) or 0 for each in request.POST.getlist("assignment")]
     if action == "discard":
         actions.discard(batch)
         return redirect("batches", batch.project.slug)

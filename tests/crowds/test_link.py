@@ -1,0 +1,134 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import connection
+from django.test import Client
+
+from annotate.models import Assignment
+from annotate.providers import views
+from corpus.models import Worker
+from tests.crowds.acting import (
+    accepted,
+    add_floods,
+    arrive,
+    counters,
+    create,
+    ending,
+    report,
+    run,
+    sit,
+    votes,
+)
+from tests.tagging.crowd import take
+
+
+def link(*options):
+    batch = create("link", *options)
+    return batch, f"/enter/{batch.entry_token}"
+
+
+@pytest.mark.databases
+def test_a_class_takes_messages_to_accepted_mentions(project):
+    add_floods(project, 6)
+    back = "https://panel.invalid/done?who={participant}&code={code}"
+    batch, door = link("--per-assignment", 3, "--completion-code", "X1", "--return-url", back)
+    for number in range(5):
+        client = arrive(f"{door}?participantId=Kim+{number}")
+        assert [len(task["messages"]) for task in sit(client)] == [2, 1]
+
+    assert ending(client)["url"] == "https://panel.invalid/done?who=Kim%204&code=X1"
+    assert accepted(project) == ["Paris"] * 3
+    assert report("approve", batch.pk)["approved"] == 5
+
+
+def test_an_id_typed_another_way_is_the_same_participant(project):
+    add_floods(project, 4)
+    _, door = link("--per-assignment", 2)
+    sit(arrive(f"{door}?participant=Ana+B"))
+    assert sit(arrive(f"{door}?participant=+ana++b")) == []
+    assert (Worker.objects.count(), votes()) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "name", ["", "PARTICIPANT_ID", "{{%PID%}}", "%25CODE%25", "a%00", "x" * 101]
+)
+def test_a_missing_id_or_an_unfilled_placeholder_is_asked_for(project, name):
+    add_floods(project, 1)
+    page = Client().get(f"{link()[1]}?participant={name}")
+    assert "Your participant id" in page.text
+    assert not Worker.objects.exists()
+
+
+def test_a_second_link_never_shows_a_participant_the_same_message(project):
+    add_floods(project, 4)
+    seen = [sit(arrive(f"{link('--per-assignment', 2)[1]}?id=ana")) for _ in range(2)]
+    assert len({each["id"] for [task] in seen for each in task["messages"]}) == 4
+    assert "No messages are waiting" in Client().get(f"{link()[1]}?id=ana").text
+
+
+def test_running_out_of_messages_earns_the_code_but_skipping_them_all_does_not(project):
+    add_floods(project, 2)
+    batch, door = link()
+    honest, idle = arrive(f"{door}?id=honest"), arrive(f"{door}?id=idle")
+    sit(honest)
+    idle.post("/api/tagging/skip", {"task": take(idle)["task"]})
+
+    assert take(idle) is None
+    assert [ending(each)["code"] for each in (honest, idle)] == [batch.completion_code, None]
+    assert report("show", batch.pk)["payable"] == 1
+
+
+def test_an_abandoned_sitting_frees_its_place_and_messages(project):
+    add_floods(project, 2)
+    _, door = link("--places", 1)
+    take(arrive(f"{door}?id=first"))
+    assert "places in this study are taken" in Client().get(f"{door}?id=second").text
+    Assignment.objects.update(started=time.time() - 25 * 3600)
+    run("collect")
+
+    assert counters(project) == [(5, 0)] * 2
+    assert len(sit(arrive(f"{door}?id=second"))) == 1
+    assert Client().get(f"{door}?id=first").status_code == 400
+
+
+def test_a_stopped_link_lets_those_inside_finish(project):
+    add_floods(project, 2)
+    batch, door = link()
+    inside = arrive(f"{door}?id=inside")
+    assert report("stop", batch.pk)["state"] == "stopping"
+    assert "not taking new participants" in Client().get(f"{door}?id=late").text
+    sit(inside)
+    assert report("collect", batch.pk)["state"] == "closed"
+    assert ending(arrive(f"{door}?id=inside"))["code"] == batch.completion_code
+
+
+def test_a_draft_and_a_wrong_link_let_nobody_in(project):
+    add_floods(project, 2)
+    for door in (link("--draft")[1], "/enter/gl_unknown", "/enter/%00"):
+        assert Client().get(f"{door}?id=ana").status_code in (400, 404)
+    assert not Worker.objects.exists()
+
+
+def test_arrivals_from_one_address_are_limited(project, monkeypatch):
+    add_floods(project, 2)
+    monkeypatch.setattr(views, "MOST_ARRIVALS_IN_TEN_MINUTES", 2)
+    _, door = link()
+    assert [Client().get(f"{door}?id={n}").status_code for n in range(3)] == [302, 302, 429]
+
+
+@pytest.mark.databases
+@pytest.mark.django_db(transaction=True)
+def test_a_rush_fills_the_places_exactly_and_nobody_twice(project):
+    add_floods(project, 2)
+    _, door = link("--places", 3)
+
+    def knock(number):
+        try:
+            return Client().get(f"{door}?id=p{number // 2}").status_code
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(12) as threads:
+        assert sorted(threads.map(knock, range(12))) == [302] * 6 + [400] * 6
+    assert Assignment.objects.count() == Worker.objects.count() == 3
