@@ -70,13 +70,7 @@ def _model(folder: Path | None, slug: str | None, name: str | None, new: bool = 
     project = _project(slug)
     from locate.managing import named
 
-    found = (
-        named(project, name or NAME) if new else project.locators.filter(name=name or NAME).first()
-    )
-    if not found:
-        names = ", ".join(project.locators.values_list("name", flat=True)) or "none"
-        raise click.UsageError(f"{slug} has no model named {name or NAME!r}. It has: {names}.")
-    return found.pk
+    return named(project, name or NAME, create=new).pk
 
 
 def _folder(model: int | str) -> Path:

@@ -14,7 +14,7 @@ from corpus.records import Record
 from locate import jobs, managing
 
 NAME = "Made-up messages"
-EXAMPLE = "Rain again on the tram past the canal"
+EXAMPLE = {"text": "Rain again on the tram past the canal", "terms": ["love", "amore"]}
 # A city, its centre, and what its made-up residents write about.
 CITIES = [
     ("London", 51.51, -0.13, "tube,Thames,Camden,pub,rain,love"),

@@ -1,6 +1,7 @@
 """What the explorer draws: surfaces, term maps, the grid, clusters, and estimates by area."""
 
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from corpus.records import Record
 from locate.choices import Asking
-from locate.evaluation.areas import Box, in_box
+from locate.evaluation.areas import in_box, parse_box
 from locate.methods import density, grid, history, paper, sphere, terms
 from locate.predicting import confidences, guess, readings, windows
 from locate.store import identity
@@ -57,9 +58,9 @@ def _points(xyz: NDArray, heights: NDArray) -> list[list[float]]:
     return np.column_stack([*sphere.degrees(xyz[top]), scaled]).round(3).tolist()
 
 
-def grid_in(model: Model, box: Box) -> dict[str, Any]:
+def grid_in(model: Model, edges: str) -> dict[str, Any]:
     """The leaves that touch a box, merged upwards until there are few enough to draw."""
-    leaves = model.knowledge.atlas.leaves
+    leaves, box = model.knowledge.atlas.leaves, parse_box(edges)
     west, south, east, north = grid.boxes(leaves["first"], leaves["depth"]).T
     across = in_box((box[0], -90, box[2], 90), south, west) | ((box[0] - west) % 360 <= east - west)
     leaves = leaves[across & (south <= box[3]) & (north >= box[1])]
@@ -68,8 +69,8 @@ def grid_in(model: Model, box: Box) -> dict[str, Any]:
         first, at, groups = np.unique(leaves["first"] >> shift << shift, True, True)
         if len(first) <= MOST_BOXES:
             break
-    edges = grid.boxes(first, np.minimum(leaves["depth"][at], depth)).round(4)
-    boxes = np.column_stack([edges, np.bincount(groups, leaves["messages"])])
+    merged = grid.boxes(first, np.minimum(leaves["depth"][at], depth)).round(4)
+    boxes = np.column_stack([merged, np.bincount(groups, leaves["messages"])])
     return {"leaves": len(leaves), "boxes": boxes.tolist()}
 
 
@@ -102,6 +103,7 @@ def estimate_rows(
     return every[np.argsort(-every["confidence"], kind="stable")]
 
 
-def estimated_in(rows: NDArray, box: Box, min_confidence: float) -> NDArray:
-    rows = rows[in_box(box, rows["lat"], rows["lon"])]
-    return rows[rows["confidence"] >= np.float32(min_confidence)]
+def estimated_in(path: Path, edges: str, min_confidence: float) -> NDArray:
+    rows = np.load(path, mmap_mode="r")
+    sure = rows["confidence"] >= np.float32(min_confidence)
+    return rows[sure & in_box(parse_box(edges), rows["lat"], rows["lon"])]

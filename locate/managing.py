@@ -27,10 +27,15 @@ TITLES: dict[Callable[..., Any], str] = {
 }
 
 
-def named(project: Project, name: str) -> Locator:
+def named(project: Project, name: str, create: bool = True) -> Locator:
     if not 0 < len(name := name.strip()) <= 80:
         raise Refusal("A model's name has 1 to 80 characters.")
-    return Locator.objects.get_or_create(project=project, name=name)[0]
+    if create:
+        return Locator.objects.get_or_create(project=project, name=name)[0]
+    if found := project.locators.filter(name=name).first():
+        return found
+    names = ", ".join(project.locators.values_list("name", flat=True)) or "none"
+    raise Refusal(f"{project.slug} has no model named “{name}”. It has: {names}.")
 
 
 def manifest_of(locator: Locator) -> Manifest | None:

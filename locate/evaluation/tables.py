@@ -60,7 +60,7 @@ def tables(report: dict[str, Any], truth: str) -> list[Table]:
             "Overview",
             "The score is the mean percentage placed within 2, 5, 10, 20, 50, 100, 161 and "
             "1,000 km; no estimate is a miss. The median is of the messages that were placed.",
-            ["", *METHODS],
+            ["Measure", *METHODS],
             overview,
         ),
         Table(

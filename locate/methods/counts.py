@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
-from locate.methods.tables import Table, joined, run_starts
+from locate.methods.tables import Table, joined, offsets, run_starts
 from locate.methods.terms import Terms
 
 COUNT = np.dtype([("cell", "<u4"), ("count", "<i4")])
@@ -18,8 +19,11 @@ VOICES = 32
 
 def count_terms(terms: Terms, messages: NDArray) -> dict[str, Table]:
     """Both tables of counts, from messages that have a cell and a voice."""
-    keys, ranks = _rank(terms.keys)
-    ranks <<= 32
+    keys = np.sort(terms.keys)
+    keys, ranks = keys[run_starts(keys)], np.empty(len(keys), np.int64)
+    shift = np.uint64(63 - len(keys).bit_length())
+    buckets = offsets(np.bincount((keys >> shift).astype(np.int64)))
+    _rank(keys, buckets, shift, terms.keys, ranks)
     tables = {}
     for name, field in TABLES.items():
         pairs = np.repeat(messages[field].astype(np.int64), np.diff(terms.starts))
@@ -40,7 +44,9 @@ def add(tables: Sequence[Table]) -> Table:
     if len(tables) == 1:
         return tables[0]
     every = joined(tables)
-    keys, ranks = _rank(every.keys)
+    keys = np.sort(every.keys)
+    keys = keys[run_starts(keys)]
+    ranks = keys.searchsorted(every.keys)
     pairs = np.repeat(ranks << 32, every.sizes) | every.rows["cell"]
     # The stable sort merges runs that are already in order.
     order = np.argsort(pairs, kind="stable")
@@ -73,9 +79,11 @@ def _table(keys: NDArray, pairs: NDArray, counts: NDArray) -> Table:
     return Table.sized(keys, np.bincount(pairs >> 32, minlength=len(keys)), rows)
 
 
-def _rank(keys: NDArray) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-    """What `np.unique(keys, return_inverse=True)` gives, several times faster."""
-    ordered = np.sort(keys)
-    distinct = ordered[run_starts(ordered)]
-    numbers = np.arange(len(distinct) + 1)
-    return distinct, Table(distinct, numbers, numbers).spans(keys)[:, 0].copy()
+@njit(cache=True, nogil=True)
+def _rank(keys: NDArray, buckets: NDArray, shift: int, wanted: NDArray, ranks: NDArray) -> None:
+    """Each wanted key's position, in the upper 32 bits. A key's top bits name its bucket."""
+    for number in range(len(wanted)):
+        at = buckets[wanted[number] >> shift]
+        while keys[at] != wanted[number]:
+            at += 1
+        ranks[number] = at << 32

@@ -14,7 +14,6 @@ from locate.methods import sphere
 from locate.methods.tables import Table, frozen
 
 STRIP = 16
-MOST_STRIPS = 128
 # The density at leaf `STRIP * strip + i` is `unit * levels[i]`.
 MAP = np.dtype([("strip", "<u4"), ("unit", "<f4"), ("levels", "<u2", STRIP)])
 # In a product, no term counts for less than this much of a single use's peak. Without a floor the
@@ -53,13 +52,15 @@ def splats(xyz: NDArray, h_km: float) -> sparse.bsr_array:
     return sparse.bsr_array((data, strips, starts), shape=(len(xyz), shape[1]))
 
 
-def build_maps(
-    counts: Table, leaves: NDArray, kernel: sparse.bsr_array, most: int = MOST_STRIPS
-) -> Table:
+def strips_kept(counts: Table, product: bool) -> NDArray[np.int64]:
+    """A sum is decided by the maps' peaks, whereas a product also needs their skirts."""
+    return np.full(len(counts.keys), 128) if product else np.minimum(4 * counts.sizes, 48)
+
+
+def build_maps(counts: Table, leaves: NDArray, kernel: sparse.bsr_array, most: NDArray) -> Table:
     """The map of each term, cut to its `most` highest strips. `leaves` is by row of `counts`."""
     strips = kernel.shape[1] // STRIP
-    reached = np.add.reduceat(np.diff(kernel.indptr)[leaves], counts.starts[:-1], dtype=np.int64)
-    rows = np.empty(np.minimum(reached, min(most, strips)).sum(), MAP)
+    rows = np.empty(np.minimum(most, strips).sum(), MAP)
     sizes = np.zeros(len(counts.keys), np.int64)
     times = counts.rows["count"].astype(np.float32)
     parts = kernel.indptr.astype(np.int64), kernel.indices.astype(np.int64), kernel.data.ravel()
@@ -103,7 +104,7 @@ def _splat(
     kernel_strips: NDArray,
     kernel: NDArray,
     strips: int,
-    most: int,
+    kept: NDArray,
     rows: NDArray,
     sizes: NDArray,
 ) -> None:
@@ -111,7 +112,7 @@ def _splat(
     touched, touched_by = np.empty(strips, np.int64), np.full(strips, -1, np.int64)
     written = 0
     for term in range(len(sizes)):
-        count, uses, here = 0, 0.0, np.float32(0)
+        count, uses, here, most = 0, 0.0, np.float32(0), kept[term]
         for row in range(starts[term], starts[term + 1]):
             here += times[row]
             if row + 1 < starts[term + 1] and leaves[row + 1] == leaves[row]:
@@ -136,7 +137,7 @@ def _splat(
             for number in range(count):
                 above += tops[number] > middle
             low, high = (middle, high) if above > most else (low, middle)
-            if above == most:
+            if most * 0.9 <= above <= most:
                 low = middle
                 break
         for number in range(count):

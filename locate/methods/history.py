@@ -18,7 +18,9 @@ CLUSTER = np.dtype(
         ("sum", "<f8", 3),
         ("size", "<i8"),
         # How many of the author's messages had been seen when it last grew.
-        ("latest", "<i8"),
+        ("latest", "<i4"),
+        # The day on which it last grew, counted from 1970.
+        ("day", "<i4"),
     ]
 )
 NO_CLUSTERS = empty(CLUSTER)
@@ -42,8 +44,8 @@ def cluster(visits: Table, k1_km: float, k2: int = K2, earlier: Table = NO_CLUST
     sizes = np.zeros(len(authors), np.int64)
     xyz = sphere.vectors(visits.rows["lat"], visits.rows["lon"])
     reach = float(sphere.chord(k1_km) ** 2)
-    old = np.array(earlier.rows)
-    _listing_1(visits.spans(authors), xyz, earlier.spans(authors), old, reach, k2, rows, sizes)
+    new = visits.spans(authors), xyz, visits.rows["time"] // 86400
+    _listing_1(*new, earlier.spans(authors), np.array(earlier.rows), reach, k2, rows, sizes)
     rows = rows[: sizes.sum()]
     order = np.lexsort((-rows["latest"], -rows["size"], np.repeat(np.arange(len(sizes)), sizes)))
     return Table.sized(authors, sizes, rows[order])
@@ -57,6 +59,7 @@ def centroids(clusters: NDArray) -> NDArray[np.float64]:
 def _listing_1(
     visits: NDArray,
     xyz: NDArray,
+    days: NDArray,
     earlier: NDArray,
     old: NDArray,
     reach: float,
@@ -84,7 +87,7 @@ def _listing_1(
             for axis in range(3):
                 chosen["sum"][axis] = xyz[visit, axis] + (nearest < end) * chosen["sum"][axis]
             chosen["size"] = 1 + (nearest < end) * chosen["size"]
-            chosen["latest"] = count
+            chosen["latest"], chosen["day"] = count, days[visit]
             end = max(end, nearest + 1)
             if count % k2 == 0:
                 kept = first

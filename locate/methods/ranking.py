@@ -68,6 +68,15 @@ class Ranking(Reading):
         return columns(sizes, np.diff(found.starts))
 
     @cached_property
+    def history_ages(self) -> Array:
+        """For each message, how stale its author's history is; middling where times are missing."""
+        found, days = self.cluster_spots, np.full(self.size, 10**8)
+        last = self.knowledge.clusters.rows["day"][found.origin]
+        np.minimum.at(days, found.owner, np.abs(self.questions.times[found.owner] // 86400 - last))
+        timed = (days < 100_000) & (self.questions.times != NO_TIME)
+        return np.where(timed, np.log1p(days) / 3 - 1.5, 0).astype(np.float32)
+
+    @cached_property
     def recent_spots(self) -> Spots:
         """The clusters again, weighted by how lately each was visited."""
         found = self.cluster_spots
@@ -126,6 +135,7 @@ class Ranking(Reading):
             np.log1p(sizes) / 2,
             sizes[:, 0] > 0,
             1 / (1 + sizes[:, 0]),
+            self.history_ages,
             np.log1p(np.diff(siblings.starts)) / 2,
             np.sqrt(voices),
             self.questions.authors == NO_AUTHOR,

@@ -57,7 +57,8 @@ class Terms:
 def cut(texts: Sequence[str]) -> Terms:
     source = _URL.sub(" ", "".join([text.replace("\0", " ") + "\0" for text in texts]))
     points = np.frombuffer(source.encode("utf-32-le", "replace"), np.uint32)
-    for point in np.unique(points[_CLASSES[points] == _UNKNOWN]).tolist():
+    rare = points[points > 127]
+    for point in np.unique(rare[_CLASSES[rare] == _UNKNOWN]).tolist():
         _learn(point)
     room = min(3 * len(points), (MOST_TERMS + 8) * len(texts))
     starts = np.zeros(len(texts) + 1, np.int64)
@@ -84,6 +85,10 @@ def _learn(point: int) -> None:
     value = sum(ord(letter) * _BASE**place for place, letter in enumerate(reversed(spelling)))
     _STEPS[point] = _BASE ** len(spelling) % 2**64, value % 2**64
     _CLASSES[point] = kind
+
+
+for _point in range(128):
+    _learn(_point)
 
 
 @njit(cache=True, nogil=True)

@@ -56,10 +56,10 @@ def fit_networks(
     step("Weighing terms")
     networks["gate"] = _fit_gate(parts)
     stages: list[tuple[str, Callable[[Ranking], tuple[Spots, Array]], Sequence[int], int]] = [
-        ("terms", Ranking.term_proposals, SCALES_KM, 800),
-        ("names", Ranking.name_proposals, SCALES_KM, 400),
-        ("text", Ranking.text_proposals, RADII_KM, 1000),
-        ("best", Ranking.best_proposals, RADII_KM, 1200),
+        ("terms", Ranking.term_proposals, SCALES_KM, 700),
+        ("names", Ranking.name_proposals, SCALES_KM, 250),
+        ("text", Ranking.text_proposals, RADII_KM, 700),
+        ("best", Ranking.best_proposals, RADII_KM, 800),
         ("density", lambda r: paper.peak_proposals(r, floor, 2), RADII_KM, 200),
         ("history", partial(paper.cluster_proposals, most=3), RADII_KM, 200),
     ]
@@ -114,7 +114,7 @@ def _fit_gate(parts: list[Part]) -> Network:
         features, base = reading.gate_inputs()
         truth = reading.atlas.leaves["region"][reading.atlas.nearest(xyz)]
         batches.append((features, partial(judge, reading, base, truth)))
-    return fit(Network.blank(features.shape[1], 1, 16), *_divide(batches), 250)
+    return fit(Network.blank(features.shape[1], 1, 16), *_divide(batches), 180)
 
 
 def _divide(items: list) -> tuple[list, list]:

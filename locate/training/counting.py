@@ -20,8 +20,8 @@ from locate.methods.tables import offsets
 from locate.store import identity
 from locate.store.arrays import Arrays
 
-CHUNK_MESSAGES = 200_000
-CHUNK_CHARACTERS = 16_000_000
+CHUNK_MESSAGES = 150_000
+CHUNK_CHARACTERS = 12_000_000
 MESSAGE = np.dtype([("author", "<u8"), ("cell", "<u4"), ("voice", "u1"), ("visit", history.VISIT)])
 
 

@@ -6,6 +6,7 @@ Memory depends on the size of a block, not of the input, and blocks run on any m
 import secrets
 from hashlib import blake2b
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -79,11 +80,11 @@ def merge_block(path: str, block: int) -> str:
     return str(target.folder)
 
 
-def finish_blocks(path: str, blocks: dict[str, int], h_km: float, k1_km: float, k2: int) -> str:
+def finish_blocks(path: str, blocks: dict[str, int], settings: dict[str, Any]) -> str:
     """Build the density maps and the histories of some blocks, once their settings are known."""
     plan, shared = Plan.read(path)
     atlas, target = shared.atlas(), shared / f"finished-{secrets.token_hex(8)}"
-    kernel = density.splats(atlas.xyz, h_km)
+    kernel = density.splats(atlas.xyz, settings["h_km"])
     for folder, block in blocks.items():
         low, high = plan.hashes(block)
         merged = Arrays(Path(folder)).table("counts")
@@ -94,9 +95,11 @@ def finish_blocks(path: str, blocks: dict[str, int], h_km: float, k1_km: float, 
         earlier = history.NO_CLUSTERS
         if plan.base:
             earlier = Arrays(Path(plan.base)).table("clusters").between(low, high)
+        most = density.strips_kept(words, settings["combine"] == "product")
+        rule = settings["k1_km"], settings["k2"]
         (target / str(block)).save(
-            maps=density.build_maps(words, atlas.leaf_of(words.rows["cell"]), kernel),
-            clusters=history.cluster(history.merge_visits(visits), k1_km, k2, earlier),
+            maps=density.build_maps(words, atlas.leaf_of(words.rows["cell"]), kernel, most),
+            clusters=history.cluster(history.merge_visits(visits), *rule, earlier),
         )
     return str(target.folder)
 

@@ -31,7 +31,7 @@ from locate.training.counting import count_shard
 from locate.training.holding import choose_folds
 from locate.training.merging import Plan, finish_blocks, merge_block
 
-BLOCK_ROWS = 6_000_000
+BLOCK_ROWS = 3_000_000
 BLOCKS_FINISHED_TOGETHER = 8
 
 
@@ -170,7 +170,7 @@ def _build(
         dict(numbered[first : first + BLOCKS_FINISHED_TOGETHER])
         for first in range(0, len(blocks), BLOCKS_FINISHED_TOGETHER)
     ]
-    common |= {"h_km": settings.h_km, "k1_km": settings.k1_km, "k2": settings.k2}
+    common["settings"] = msgspec.to_builtins(settings)
     calls = [{**common, "blocks": group} for group in groups]
     folders = runner.spread(finish_blocks, calls, "Splatting maps and clustering histories")
     finished = [

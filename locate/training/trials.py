@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -23,11 +24,11 @@ from locate.store.model import floor_of
 from locate.training.holding import Fold
 
 # A tie, which is usual with a handful of messages, goes to the first.
-BANDWIDTHS_KM = (25, 10, 50, 4, 1.5)
+BANDWIDTHS_KM = (25, 10, 4, 1.5, 50)
 CLUSTER_RADII_KM = (5, 2, 15)
 COMBINATIONS: tuple[Combine, ...] = ("sum", "product")
 # The paper's few settings are chosen on about this many messages.
-SAMPLE = 2000
+SAMPLE = 3000
 
 
 def prepare(work: Arrays, folds: Sequence[Fold], totals: Table) -> None:
@@ -116,19 +117,35 @@ def _choose_radius(
 def _choose_bandwidth(
     samples: list[Trial], words: list[Table], given: Settings, xyz: NDArray
 ) -> tuple[Settings, list[Trial]]:
-    best, highest = (given, samples), -1.0
-    for h_km in bandwidths(xyz, given.h_km):
-        mapped = []
-        for sample, counted in zip(samples, words, strict=True):
-            kernel = density.splats(sample.knowledge.atlas.xyz, h_km)
+    """Start sum and product at one bandwidth, and walk outwards with each while that helps."""
+    widths = bandwidths(xyz, given.h_km)
+
+    @lru_cache(1)
+    def kernels(h_km: float) -> list[Any]:
+        return [density.splats(sample.knowledge.atlas.xyz, h_km) for sample in samples]
+
+    def attempt(h_km: float, combine: Combine | None) -> tuple[int, Settings, list[Trial]]:
+        settings, mapped = Settings(h_km, combine, given.k1_km, given.k2), []
+        for sample, counted, kernel in zip(samples, words, kernels(h_km), strict=True):
             leaves = counted.rows["cell"].astype(np.int64)
-            mapped.append(_knowing(sample, maps=density.build_maps(counted, leaves, kernel)))
-        for combine in [given.combine] if given.combine else COMBINATIONS:
-            settings = Settings(h_km, combine, given.k1_km, given.k2)
-            score = tuning.score(mapped, partial(paper.peaks, floor=floor_of(settings), most=1))
-            if score > highest:
-                best, highest = (settings, mapped), score
-    return best
+            most = density.strips_kept(counted, combine == "product")
+            mapped.append(_knowing(sample, maps=density.build_maps(counted, leaves, kernel, most)))
+        guess = partial(paper.peaks, floor=floor_of(settings), most=1)
+        return tuning.score(mapped, guess), settings, mapped
+
+    combinations = [given.combine] if given.combine else COMBINATIONS
+    starts = [attempt(widths[0], combine) for combine in combinations]
+    results = []
+    for best in starts:
+        if best[0] < 0.9 * max(start[0] for start in starts):
+            continue
+        for side in ([w for w in widths if w < widths[0]], [w for w in widths if w > widths[0]]):
+            for h_km in side:
+                if (other := attempt(h_km, best[1].combine))[0] <= best[0]:
+                    break
+                best = other
+        results.append(best)
+    return max(results, key=itemgetter(0))[1:]
 
 
 def bandwidths(xyz: NDArray, given_km: float | None) -> list[float]:
