@@ -629,6 +629,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("attempt", models.PositiveIntegerField(default=0)),
+                ("runner", models.TextField(default="")),
                 ("crashes", models.PositiveIntegerField(default=0)),
                 ("done", models.BigIntegerField(default=0)),
                 ("total", models.BigIntegerField(null=True)),
