@@ -29,7 +29,7 @@ def _mentions(text: str, mentions: list[MentionRecord], report: Report) -> list[
         if not 0 <= (mention.geonames_id or 0) < 2**53:
             raise Refusal(f"{mention.geonames_id} is not a GeoNames id")
         try:
-            points.point(mention.lat, mention.lon)
+            mention.lat, mention.lon = points.point(mention.lat, mention.lon)
         except ValueError as error:
             raise Refusal(f"the mention at {mention.start}: {error}") from None
     # Accepting the others alone would call the text around a lost mention free of places.

@@ -21,11 +21,13 @@ from corpus.sources import Report
 from corpus.sources.reading import generated_id
 
 TRANSACTION_SECONDS = 0.02
-MOST_ROWS = 1500
+FEWEST_ROWS, MOST_ROWS = 400, 2000
 _COLUMNS = (
     *("project_id", "sample_id", "source_id", "text", "author", "author_location"),
     *("created_at", "lang", "lat", "lon", "keyword", "status", "wanted"),
 )
+# Statements of one size are compiled once.
+_STATEMENT_VALUES = 100 * len(_COLUMNS)
 # A spreadsheet keeps fifteen digits of a number.
 _ROUNDED_ID = re.compile(r"\d{15}0+")
 _BEFORE_EXPERTS = {Status.ALTERNATES, Status.GEOCODING, Status.RECONCILING, Status.FLAGGED}
@@ -71,7 +73,7 @@ class _Pace:
     """Sizes chunks by how long the last took to write, and leaves as long again between them."""
 
     def __init__(self) -> None:
-        self.rows = 200.0
+        self.rows = float(FEWEST_ROWS)
         self.last_rows = 0
         self._started = self._free_until = 0.0
 
@@ -85,7 +87,8 @@ class _Pace:
         took = time.monotonic() - self._started
         self._free_until = time.monotonic() + min(took, 2 * TRANSACTION_SECONDS)
         fits = self.last_rows * TRANSACTION_SECONDS / max(took, 1e-4)
-        self.rows = min(max((self.rows + min(fits, 2 * self.rows)) / 2, 200), MOST_ROWS)
+        eased = (self.rows + min(fits, 2 * self.rows)) / 2
+        self.rows = min(max(round(eased, -2), FEWEST_ROWS), MOST_ROWS)
 
 
 def _chunks(records: Iterable[Record], report: Report, pace: _Pace) -> Iterator[list[Located]]:
@@ -113,13 +116,14 @@ def _fresh(project: Project, chunk: list[Located], report: Report, stored: Store
     """The records whose ids are new. The others are counted, or refused if their text differs."""
     ids = [record.id for record, _ in chunk]
     # A withdrawn message has no text left to compare.
-    known = dict(
-        fetch(
-            "SELECT source_id, CASE status WHEN 'withdrawn' THEN '' ELSE text END"
-            f" FROM corpus_message WHERE project_id = %s AND source_id IN ({marks(ids)})",
-            *(project.pk, *ids),
-        )
+    rows = fetch(
+        "SELECT source_id, CASE status WHEN 'withdrawn' THEN '' ELSE text END, status = 'tagging'"
+        " AND NOT EXISTS (SELECT 1 FROM corpus_answer WHERE message_id = m.id)"
+        f" FROM corpus_message m WHERE project_id = %s AND source_id IN ({marks(ids)})",
+        *(project.pk, *ids),
     )
+    known = {source_id: text for source_id, text, _ in rows}
+    untagged = {source_id for source_id, _, bare in rows if bare}
     fresh = []
     for record, at in chunk:
         text = known.get(record.id)
@@ -128,6 +132,9 @@ def _fresh(project: Project, chunk: list[Located], report: Report, stored: Store
             fresh.append(record)
         elif text in ("", record.text):
             stored.present += 1
+            if record.id in untagged and (record.answers or record.mentions is not None):
+                detail = "the project has this message already; import the file into a new one"
+                report.note("Answers and mentions left out", detail, at)
         elif record.status == Status.WITHDRAWN:
             report.refuse(f"{record.id} is withdrawn in the file; withdraw it here to erase it", at)
         elif _ROUNDED_ID.fullmatch(record.id):
@@ -159,19 +166,25 @@ def _writer(project: Project, records: list[Record], sample: Sample | None) -> C
             "withdrawn" if withdrawn else "tagging",
             0 if withdrawn or each.answers or each.mentions is not None else first_ask,
         )
-    rows = ", ".join([f"({marks(_COLUMNS)})"] * len(records))
-    sql = (
-        f"INSERT INTO corpus_message ({', '.join(_COLUMNS)}) VALUES {rows}"
-        " ON CONFLICT DO NOTHING RETURNING source_id, id"
-    )
 
     def write() -> int:
-        keys = dict(fetch(sql, *values))
+        keys: dict[str, int] = {}
+        for at in range(0, len(values), _STATEMENT_VALUES):
+            part = values[at : at + _STATEMENT_VALUES]
+            keys.update(fetch(_insert(len(part) // len(_COLUMNS)), *part))
         annotated = [each for each in records if each.answers or each.mentions is not None]
         _annotate(project, {keys[each.id]: each for each in annotated if each.id in keys})
         return len(keys)
 
     return write
+
+
+def _insert(count: int) -> str:
+    rows = ", ".join([f"({marks(_COLUMNS)})"] * count)
+    return (
+        f"INSERT INTO corpus_message ({', '.join(_COLUMNS)}) VALUES {rows}"
+        " ON CONFLICT DO NOTHING RETURNING source_id, id"
+    )
 
 
 def _annotate(project: Project, records: dict[int, Record]) -> None:

@@ -100,7 +100,8 @@ def _scan(
     if pipes and job.row.attempt > 1:
         raise Refusal("This sample was being read from a pipe. Run the command again.")
     count = min(CORES * (1 + size // (CORES * SHARD_BYTES)), MOST_SHARDS)
-    shards = plan_shards([path for path in paths if path not in pipes], count, columns=columns)
+    files = [path for path in paths if path not in pipes]
+    shards = plan_shards(files, count, columns=columns, share_packed=min(CORES, 4))
 
     def arguments(number: int, shard: Shard) -> dict[str, Any]:
         output = str(scratch / str(number))

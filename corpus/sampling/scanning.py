@@ -19,9 +19,9 @@ from corpus.sources import (
     Shard,
     is_automatic,
     is_public,
-    is_retweet,
     read_shard,
 )
+from corpus.sources.screening import RETWEET
 
 _entries = msgspec.msgpack.Decoder(list[tuple[bytes, str, Post]])
 
@@ -38,17 +38,26 @@ class _Scanner:
         self.pool = new_pool(design)
         self.masks: dict[int, int] = defaultdict(int)
         self.dropped: dict[str, int] = defaultdict(int)
-        self.match = Matcher(design.keywords, design.require).match
+        self._match = Matcher(design.keywords, design.require).match
+        self._drops_retweets = "retweets" not in design.keep
         self._tests = _tests(design)
         self._needs_all = bool(design.since or design.until or design.box or design.has_coordinates)
         self._seed, self._apart = f"{design.seed} ", "duplicates" in design.keep
+
+    def match(self, text: str, retweet: bool) -> tuple[int, str] | None:
+        # Often half of a collection, and far quicker to tell than its words.
+        if self._drops_retweets and (retweet or (text[:2] == "RT" and RETWEET.match(text))):
+            self.dropped["retweets"] += 1
+            return None
+        return self._match(text)
 
     def wants(self, post: Record, match: tuple[int, str]) -> bool:
         """A post that is not wanted is counted here, and one that is when it is taken."""
         return self._needs_all or self._ticket(post, *match) is not None
 
     def take(self, record: Record) -> None:
-        if (match := self.match(record.text)) and (ticket := self._ticket(record, *match)):
+        match = self.match(record.text, getattr(record, "retweet", False))
+        if match and (ticket := self._ticket(record, *match)):
             self.masks[match[0]] += 1
             self.pool.offer(ticket, match[0], record)
 
@@ -121,7 +130,6 @@ def _tests(design: Design) -> list[tuple[str, Callable[[Record], bool]]]:
     languages = {_language(name) for name in design.languages}
     tests: dict[str, Callable[[Record], bool]] = {
         "private": lambda record: not is_public(record),
-        "retweets": is_retweet,
         "automatic": is_automatic,
     }
     tests = {reason: test for reason, test in tests.items() if reason not in design.keep}

@@ -104,6 +104,7 @@ def _mention(element: Element, reading: Reading) -> MentionRecord:
         feature_class=first("gaztag/fclass"),
         feature_code=first("gaztag/fcode"),
         country=first("gaztag/countrycode"),
+        decided_by=first("decided_by"),
         flags=(first("flags") or "").split(),
     )
     lat, lon = first("gaztag/lat", "latitude", "lat"), first("gaztag/lon", "longitude", "lon")

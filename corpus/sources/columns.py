@@ -8,9 +8,9 @@ from corpus.sources.posts import Columns
 
 # The usual names of each field's column, best first, with capitals and signs dropped.
 _USUAL = {
-    "text": "notetweettext fulltext tweettext text tweet posttext messagetext rawcontent content"
+    "text": "notetweettext fulltext text tweettext tweet posttext messagetext rawcontent content"
     " message body post statustext sentence comment caption selftext",
-    "id": "idstr tweetidstr tweetid statusid postid messageid id uri docid",
+    "id": "idstr id tweetidstr tweetid statusid postid messageid uri docid",
     "author": "author authorid useridstr userid authorusername username userscreenname screenname"
     " user handle",
     "author_location": "authorlocation userlocation tweetuserlocation profilelocation",

@@ -10,6 +10,7 @@ from typing import Any
 
 from corpus.sources import limits
 from corpus.sources.columns import NoText
+from corpus.sources.report import Report
 from corpus.sources.text import Text, decode
 
 TITLE_ROWS = 30
@@ -29,11 +30,13 @@ class Layout:
     # The line on which the header ends.
     line: int
     first_rows: list[list[str]]
+    # Whether a space follows each delimiter, going by the header.
+    spaced: bool
 
     @property
     def whole(self) -> "re.Pattern[bytes]":
         """Matches whole rows. As in `csv`, a quote opens a cell only at the cell's start."""
-        inside = rb"[^%b\n]" % re.escape(self.delimiter.encode())
+        inside = rb"[^%b\n]" % re.escape(self.delimiter.encode() + b" " * self.spaced)
         quoted = rb'(?<!%b)"[^"]*+(?:""[^"]*+)*+"|(?<=%b)"' % (inside, inside)
         return re.compile(rb'(?:[^"]*\n|(?:[^"\n]*+(?:%b))++[^"\n]*+\n)*+' % quoted)
 
@@ -63,8 +66,9 @@ def find_layout(text: Text, score: Score, is_table: bool) -> Layout | None:
         return None
     fields, width, delimiter, (line, header), rows = max(options, key=lambda option: option[:2])
     if fields:
-        under = (row for at, row in _loose_rows(head, delimiter) if at > line)
-        return Layout(delimiter, [name.strip() for name in header], line, list(under))
+        spaced = width > 1 and all(name.startswith(" ") for name in header[1:])
+        under = (row for at, row in _loose_rows(head, delimiter, spaced) if at > line)
+        return Layout(delimiter, [name.strip(' "') for name in header], line, list(under), spaced)
     regular = width > 1 and len(rows) > 1 and all(len(row) == width for row in rows[:-1] or rows)
     if is_table or (regular and all(map(_COLUMN_NAME.fullmatch, header))):
         raise NoText(text.file.name, header, text.reading.columns)
@@ -75,8 +79,10 @@ def _filled(row: list[str]) -> int:
     return sum(bool(_COLUMN_NAME.fullmatch(cell.strip())) for cell in row if cell)
 
 
-def _loose_rows(head: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(head, newline="\n"), delimiter=delimiter)
+def _loose_rows(head: str, delimiter: str, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(
+        io.StringIO(head, newline="\n"), delimiter=delimiter, skipinitialspace=spaced
+    )
     try:
         yield from ((reader.line_num, row) for row in reader if any(row))
     except csv.Error:
@@ -85,46 +91,48 @@ def _loose_rows(head: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 def cells(text: Text, layout: Layout) -> Iterator[list[str]]:
     """The rows under the header, each as wide as it. The report follows their lines."""
-    report, width = text.reading.report, len(layout.header)
+    report, header, width = text.reading.report, layout.header, len(layout.header)
     above = 0 if text.cut.start else layout.line
+    dialect: dict[str, Any] = {"delimiter": layout.delimiter, "skipinitialspace": layout.spaced}
     for first, block in text.blocks(layout.whole):
         lines = [line.decode("utf-8", "surrogateescape") for line in block]
-        done = max(0, above - first + 1)
+        done, rereads = max(0, above - first + 1), 20 * len(lines)
         while done < len(lines):
             start = done
             rest = map(lines.__getitem__, range(start, len(lines)))
-            reader = csv.reader(rest, delimiter=layout.delimiter, strict=True)
+            reader = csv.reader(rest, strict=True, **dialect)
             try:
                 for row in reader:
-                    report.line = first + done
+                    report.line, done = first + done, start + reader.line_num
                     if len(row) != width:
-                        row = _fitted(row, layout)
-                    if any(row) and row != layout.header:
+                        row = _fitted(row, layout, report)
+                    if any(row) and row != header:
                         yield row
-                    done = start + reader.line_num
-                break
-            except csv.Error as error:
-                report.line = first + done
+            except csv.Error:
+                report.line, reached = first + done, start + reader.line_num
                 # Many programs never quote, and then a cell may well begin with a quotation.
                 row = lines[done].rstrip("\r\n").split(layout.delimiter)
-                done += 1
-                if len(row) == width and not _unclosed(row) and "cells" not in str(error):
+                if (rereads := rereads - (reached - done)) < 0:
+                    report.refuse(f"the quotes are broken from here to line {first + reached - 1}")
+                    done = reached - 1
+                elif len(row) == width and not any(map(_is_unclosed, row)):
                     yield row
                 else:
-                    reason = "cells" in str(error) and str(error)
-                    report.refuse(reason or "a quoted cell is not closed where the cell ends")
+                    report.refuse("a quoted cell is not closed where the cell ends")
+                done += 1
 
 
-def _unclosed(row: list[str]) -> bool:
-    return any(cell.startswith('"') and cell.count('"') % 2 for cell in row)
+def _is_unclosed(cell: str) -> bool:
+    return cell.startswith('"') and cell.count('"') % 2 == 1
 
 
-def _fitted(row: list[str], layout: Layout) -> list[str]:
+def _fitted(row: list[str], layout: Layout, report: Report) -> list[str]:
     width = len(layout.header)
     if not "".join(row).strip():
         return []
     if width == 1:
         return [layout.delimiter.join(row)]
     if "".join(row[width:]).strip():
-        raise csv.Error(f"{len(row)} cells, but the header has {width}; is a cell not quoted?")
+        report.refuse(f"{len(row)} cells, but the header has {width}; is a cell not quoted?")
+        return []
     return (row + [""] * width)[:width]

@@ -86,6 +86,11 @@ def shown_name(path: str) -> str:
 
 
 def _data_files(names: list[str]) -> list[str]:
+    # A release has its corpus again in other formats.
+    for manifest in [name for name in names if name.endswith("geoloom-release.json")]:
+        root = manifest.removesuffix("geoloom-release.json")
+        splits = [f"{root}{split}.jsonl" for split in ("train", "dev", "test")]
+        names = [name for name in names if name in splits or not name.startswith(root)]
     # An X archive also holds private messages, and thousands of files that are not posts.
     tweets = [name for name in names if _X_TWEETS.search(name)]
     if tweets:
@@ -173,8 +178,8 @@ def _members(file: File, kind: str, meter: "_Meter", outermost: bool) -> Iterato
                     name = os.fsencode(f"{file.name}/{info.name}").decode(errors="replace")
                     content: Any = tar.extractfile(info)
                     yield member(name, content, found=True, beside=lambda other: None)
-    elif kind == "zstandard":
-        yield member(file.name, _Zstandard(packed))
+    elif kind in ("gzip", "zstandard"):
+        yield member(file.name, _Frames(packed, kind))
     else:
         yield member(file.name, import_module(kind).open(packed))
 
@@ -208,27 +213,36 @@ class _Rewound(io.BytesIO):
         return data
 
 
-class _Zstandard(io.BytesIO):
-    """Frame after frame. Unlike the library's own reader, it notices a file that is cut short."""
+class _Frames(io.BytesIO):
+    """Frame after frame. The libraries' readers lose or overlook the end of a file cut short."""
 
-    def __init__(self, packed: IO[bytes]) -> None:
-        from zstandard import ZstdDecompressor
+    def __init__(self, packed: IO[bytes], kind: str) -> None:
+        self._new_frame: Callable[[], Any]
+        # A byte unpacks to at most 1 kB in gzip and 32 kB in zstd, so the step bounds the memory.
+        if kind == "gzip":
+            from isal import isal_zlib  # Several times as fast as zlib.
 
-        # Reddit's dumps, among others, need the largest window.
-        self._new_frame = ZstdDecompressor(max_window_size=2**31).decompressobj
+            self._new_frame, self._step = partial(isal_zlib.decompressobj, 31), 32 * 1024
+        else:
+            from zstandard import ZstdDecompressor
+
+            # Reddit's dumps, among others, need the largest window.
+            self._new_frame = ZstdDecompressor(max_window_size=2**31).decompressobj
+            self._step = 2048
         self._packed = packed
         self._frame: Any = None
         self._unused = b""
 
     def read1(self, size: int | None = -1) -> bytes:
-        # A byte can unpack to 32 kB, so small steps bound the memory.
-        while data := self._unused or self._packed.read(2048):
-            self._frame = self._frame or self._new_frame()
-            unpacked, self._unused = self._frame.decompress(data), b""
-            if self._frame.eof:
-                self._frame, self._unused = None, self._frame.unused_data
-            if unpacked:
-                return unpacked
+        while data := self._unused or self._packed.read(self._step):
+            self._unused = b""
+            if self._frame or (data := data.lstrip(b"\0")):
+                self._frame = self._frame or self._new_frame()
+                unpacked = self._frame.decompress(data)
+                if self._frame.eof:
+                    self._frame, self._unused = None, self._frame.unused_data
+                if unpacked:
+                    return unpacked
         if self._frame:
             raise EOFError("it ends inside a frame")
         return b""

@@ -1,5 +1,6 @@
 """Recognising a file by its content."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -40,6 +41,11 @@ def recognise(file: File, reading: Reading, cut: Cut) -> Format:
         return Format(partial(json_files.read_lines, text), True, text)
     if json_files.is_document(text.head):
         return Format(partial(json_files.read_document, text))
+    if re.search(r"(?i)\.(jsonl?|ndjson)(\.(gz|bz2|xz|zst))?$", file.name) and re.match(
+        rb"\s*[\[{]", start
+    ):
+        # Too broken to tell, but its lines are certainly not messages.
+        return Format(partial(json_files.read_lines, text), True, text)
     if articles.recognise(text.head):
         return Format(partial(articles.read, text))
     if lines.is_conll(text.head) and not reading.columns.get("text"):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from corpus.errors import Refusal
 from corpus.records import FLAGS, MentionRecord, Record
 from corpus.sources.alignment import LOST, align
 from corpus.sources.columns import plain
@@ -23,13 +24,15 @@ _GUARD = re.compile(r"&#(\d{1,5});")
 
 
 def recognise(header: Sequence[str]) -> bool:
-    return {"tweettext", "charposition", "text"} <= set(map(plain, header))
+    return {"charposition", "text", "geonameid"} <= set(map(plain, header))
 
 
 def read(header: list[str], rows: Iterable[list[Any]], reading: Reading) -> Iterator[Record]:
     report = reading.report
     report.format = "GeoCorpora"
     names, converter = list(map(plain, header)), Rows(list(_TWEET), reading)
+    if "tweettext" not in names:
+        raise Refusal(f"{report.file} has the columns of GeoCorpora, but not tweet_text.")
     # A sorted sheet scatters a tweet's rows, so all are gathered first.
     tweets: dict[Any, tuple[int, Record, list[MentionRecord]]] = {}
     for row in rows:
@@ -56,6 +59,10 @@ def _unguarded(cell: Any) -> Any:
     return chr(int(match[1])) + cell[match.end() :] if match else cell
 
 
+def _whole(cell: Any) -> int:
+    return int((label(cell) or "").removesuffix(".0"))
+
+
 def _stand_ins(cell: Any) -> list[dict[str, Any]]:
     return [
         {
@@ -70,12 +77,12 @@ def _stand_ins(cell: Any) -> list[dict[str, Any]]:
 
 
 def _mention(surface: str, cell: dict[str, Any], reading: Reading) -> MentionRecord:
-    start, place = int(label(cell["charposition"]) or ""), label(cell.get("geonameid"))
+    start, place = _whole(cell["charposition"]), label(cell.get("geonameid"))
     mention = MentionRecord(
         start,
         start + len(surface),
         surface,
-        geonames_id=int(place) if place else None,
+        geonames_id=_whole(place) if place else None,
         name=label(cell.get("toponym")),
         country=label(cell.get("countrycode")),
         flags=[flag for flag in FLAGS if str(cell.get(plain(flag))).strip().lower() == "true"],

@@ -24,20 +24,28 @@ _decode_tweet = msgspec.json.Decoder(twitter.Tweet).decode
 # Unlike msgspec, it takes what real captures hold: NaN, raw control characters, half a pair.
 _lenient = json.JSONDecoder(strict=False)
 _PADDING = "\ufeff\x1a\0 \t\r\n"
-_BETWEEN = re.compile(r"[\s,;\[\]\ufeff]*")
-_DOCUMENT = re.compile(rb'\s*(\[\s*(\{|\]\s*$|"[^\n]*"\s*[,\]])|\{\s*")')
+# Comments and Markdown fences come with JSON that was pasted.
+_ASIDE = r"(?:```|//|#).*"
+_BETWEEN = re.compile(rf"(?:[\s,;\[\]\ufeff\x1a]+|{_ASIDE}\n|```\Z)*+")
+_TOP = re.compile(rf"(?:\s+|{_ASIDE})*+".encode())
+_DOCUMENT = re.compile(rb'\[\s*(\[?\{|\]\s*$|"[^\n]*"\s*[,\]])|\{\s*"')
+
+
+def _top(head: bytes) -> bytes:
+    return head[_TOP.match(head).end() :]  # type: ignore[union-attr]
 
 
 def is_lines(head: bytes) -> bool:
-    lines = [line.strip() for line in islice(filter(bytes.strip, head.split(b"\n", 200)), 20)]
+    filled = filter(bytes.strip, _top(head).split(b"\n", 200))
+    lines = [line.strip() for line in islice(filled, 20)]
     if not lines or re.match(rb"\[\s*(\{|$)|\{$|window\.YTD", lines[0]):
         return False
-    objects = sum(bool(re.match(rb'\{\s*".*\}$', line)) for line in lines)
+    objects = sum(bool(re.match(rb"\{\s*[\"'].*\}$", line)) for line in lines)
     return objects * 2 >= len(lines) or (objects > 0 and lines[0].startswith(b"{"))
 
 
 def is_document(head: bytes) -> bool:
-    return bool(_DOCUMENT.match(head) or twitter.ARCHIVE_PREFIX.match(head))
+    return bool(_DOCUMENT.match(_top(head)) or twitter.ARCHIVE_PREFIX.match(head))
 
 
 def parse_line(line: bytes) -> Any:
@@ -82,7 +90,11 @@ def read_lines(text: Text) -> Iterator[Record]:
                     pass
                 else:
                     if sieve is None or (
-                        (found := sieve.match(words := text_of(tweet)))
+                        (
+                            found := sieve.match(
+                                words := text_of(tweet), tweet.retweeted_status is not None
+                            )
+                        )
                         and sieve.wants(outline(tweet, words), found)
                     ):
                         report.line, report.format = number, "Twitter v1.1"

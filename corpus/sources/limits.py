@@ -8,6 +8,7 @@ ANNOTATIONS = 2_000
 LINE_BYTES = 32 * 1024**2
 # A workbook is held in memory.
 WORKBOOK_BYTES = 1024**3
+SHEET_CELLS = 30_000_000
 # Archives and compressions inside one another.
 LAYERS = 4
 # Past this size, a file may be at most so many times as large unpacked as packed.

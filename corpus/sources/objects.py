@@ -35,7 +35,8 @@ class Objects:
     def records(self, item: Any) -> list[Record]:
         """What cannot be read is reported."""
         try:
-            if type(item) is dict and (rows := self._plain.get(tuple(item))):
+            rows = self._plain.get(tuple(item)) if type(item) is dict else None
+            if rows and type(item.get("author")) is not dict:
                 return [rows.record(list(item.values()))]
             return list(self._records(item))
         except BadLine as error:
@@ -94,10 +95,8 @@ class Objects:
             yield record
         elif isinstance(data, dict | list):
             includes = twitter.Includes(item.get("includes") or {})
-            response = not {"includes", "matching_rules", "__twarc"}.isdisjoint(item)
-            response |= "result_count" in (item.get("meta") or ())
             for each in data if isinstance(data, list) else [data]:
-                if type(each) is dict and "text" in each and (response or "author_id" in each):
+                if twitter.is_v2_data(each, item):
                     self.report.format = "Twitter v2"
                     yield twitter.read_v2(each, includes, reading)
                 else:
@@ -149,10 +148,8 @@ class Objects:
 
 
 def _is_task(item: dict[str, Any]) -> bool:
-    if not {"annotations", "completions", "predictions"}.isdisjoint(item):
-        return True
-    response = {"includes", "matching_rules", "__twarc"} & set(item)
-    return not (response or "author_id" in item["data"] or twitter.is_v2(item["data"]))
+    marked = not {"annotations", "completions", "predictions"}.isdisjoint(item)
+    return marked or not twitter.is_v2_data(item["data"], item)
 
 
 def deleted_tweet(notice: dict[str, Any]) -> str:

@@ -1,12 +1,13 @@
 """Latitudes and longitudes as people write them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
 _DEGREES = re.compile(
-    r"""([+-]?\d*\.?\d+(?:e-?\d+)?) \s*°?\s*
-        (?:(\d+(?:\.\d+)?) \s*['′]\s*)? (?:(\d+(?:\.\d+)?) \s*["″]\s*)? ([nsew]?)""",
+    r"""([+-]?\d*\.?\d+(?:e[+-]?\d+)?) \s*°?\s*
+        (?:(\d+(?:\.\d+)?) \s*['′]\s*)? (?:(\d+(?:\.\d+)?) \s*"\s*)? ([nsew]?)""",
     re.VERBOSE,
 )
 _NUMBER = re.compile(r"[-−]?\d+(?:\.\d+)?")
@@ -17,7 +18,14 @@ def degrees(value: Any) -> float | None:
     """None for an empty cell. Raises ValueError for what is no number."""
     if value is None or type(value) in (int, float):
         return None if value is None or value != value else float(min(max(value, -1e9), 1e9))
-    text = str(value).strip().lstrip("'").lower().replace(",", ".").replace("−", "-")
+    text = (
+        unicodedata.normalize("NFKC", str(value).replace("″", '"'))
+        .strip()
+        .lstrip("'")
+        .lower()
+        .replace(",", ".")
+        .replace("−", "-")
+    )
     if text in MISSING:
         return None
     if len(text) > 40 or not (match := _DEGREES.fullmatch(text)):

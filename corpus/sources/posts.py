@@ -24,9 +24,8 @@ class Post(Record, omit_defaults=True, kw_only=True, gc=False):
 class Sieve(Protocol):
     """Lets a reader skip the work on posts that nobody wants. Only some readers ask it."""
 
-    @property
-    def match(self) -> Callable[[str], Any]:
-        """Gives what is found in a text, or None."""
+    def match(self, text: str, retweet: bool) -> Any:
+        """What is found in a text, or None."""
 
     def wants(self, post: Record, match: Any) -> bool:
         """Asked about a post whose text matched, before its time and point are read."""

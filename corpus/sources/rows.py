@@ -18,9 +18,13 @@ from corpus.sources.posts import Post, Reading
 from corpus.sources.report import BadLine
 
 _DAMAGED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
+# As a data frame writes a whole number, and as spreadsheet users keep a long one intact.
+_DRESSED_ID = re.compile(r'(\d+)\.0|="(.+)"')
 _NO = {"false", "no", "f", "0", "0.0", *points.MISSING}
 _NOT_PUBLIC = {"false", "private", "direct", "unlisted"}
 _STATUSES = "tagging disputed alternates geocoding reconciling flagged complete withdrawn"
+_TWARC = ("referenced_tweets.", "referenced_posts.", "public_metrics.", "__twarc.", "geo.geo.")
+_TWARC_AUTHOR = {"author_id", "author.username"}
 _COMMON = ("text", "id", "author", "author_location", "created_at", "lang", "lat", "lon")
 
 
@@ -37,7 +41,8 @@ class Rows:
             at.pop("lon", None)
         names = {plain(name): position for position, name in enumerate(header)}
         # twarc-csv writes a line break as two characters and leaves Twitter's escapes in.
-        self.twarc = "conversationid" in names and "referencedtweetsretweetedid" in names
+        self.twarc = any(name.lower().startswith(_TWARC) for name in header)
+        self.twarc |= _TWARC_AUTHOR.issubset(header)
         self.clock = None
         if "created_at" in at and at["created_at"] == names.get("date"):
             self.clock = names.get("time")
@@ -116,7 +121,7 @@ class Rows:
                 f"the id {text} has lost digits; format the column as text to keep them",
             )
             return ""
-        return text[2:-1] if text.startswith('="') and text.endswith('"') else text
+        return match[1] or match[2] if (match := _DRESSED_ID.fullmatch(text)) else text
 
     def _time(self, value: Any) -> datetime | None:
         try:

@@ -9,7 +9,7 @@ from corpus.records import Record
 _LINK = re.compile(r"https?://[!-~]*…?")
 _BARE_LINK = re.compile(r"\b(?:www\.|pic\.twitter\.com/)[!-~]+")
 _HANDLE = re.compile(r"@(?<!\w@)\w+(?:[.@-]\w+)*:?", re.ASCII)
-_RETWEET = re.compile(r"\s*RT:? @\w")
+RETWEET = re.compile(r"RT:? @\w")
 _CLIENTS = {"foursquare", "foursquare swarm", "swarm", "untappd", "path", "gowalla", "yelp"}
 _CHECK_IN = re.compile(
     r"""I['’]m\ at\ (?:(?![a-z]).*https?://|.*\(.*,\ [A-Z].*\))
@@ -25,7 +25,7 @@ _VENUE = re.compile(r"\(@ [^()]{1,200}\)(?: \[pic\]:?)? https?://")
 
 
 def is_retweet(record: Record) -> bool:
-    return getattr(record, "retweet", False) or bool(_RETWEET.match(record.text))
+    return getattr(record, "retweet", False) or bool(RETWEET.match(record.text))
 
 
 def is_public(record: Record) -> bool:

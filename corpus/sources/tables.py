@@ -7,7 +7,7 @@ from typing import Any
 
 from corpus.errors import Refusal
 from corpus.records import Record
-from corpus.sources import geocorpora
+from corpus.sources import geocorpora, limits
 from corpus.sources.columns import NoText, check_named, fields_named, find_columns, listed, plain
 from corpus.sources.delimited import TITLE_ROWS, Layout, Score, cells, find_header, find_layout
 from corpus.sources.files import File, open_file, unpack
@@ -70,7 +70,11 @@ def _sheets(
     try:
         book = CalamineWorkbook.from_filelike(file.seekable())
         for name in book.sheet_names:
-            rows: list[list[Any]] = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if sheet.total_height * sheet.total_width > limits.SHEET_CELLS:
+                most = f"{limits.SHEET_CELLS:,} cells, empty ones included"
+                raise Refusal(f"{file.name} has a sheet of over {most}. Save it as CSV.")
+            rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
             fields, at = find_header(rows, score)
             report.file = f"{file.name}, sheet {name}" if len(book.sheet_names) > 1 else file.name
             if fields:
@@ -144,7 +148,7 @@ def read_parquet(file: File, reading: Reading, cut: Cut) -> Iterator[Record]:
         names = table.schema_arrow.names
         check_named(file.name, names, reading.columns)
         used = set(find_columns(names, reading.columns).values())
-        header = [name for n, name in enumerate(names) if n in used or name == "conversation_id"]
+        header = [name for n, name in enumerate(names) if n in used]
         head = next(table.iter_batches(8192, columns=header), None)
         for record in _records(header, list(rows(head)) if head else [], numbered(), reading):
             reading.header = names

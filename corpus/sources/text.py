@@ -17,7 +17,9 @@ BLOCK_BYTES = 128 * 1024
 # No row is longer, unless a quote is never closed.
 _ROW_BYTES = 2 * 1024**2
 # Telling further encodings apart takes more text than many files have, so users name those.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_NARROW = ["utf-8", "cp1252"]
+_WIDE = ["utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+_STRETCH = re.compile(rb"[\x80-\xff][^\n]{0,2000}[\0-\x7f]")
 _ASCII = bytes(range(128))
 _INVISIBLE = re.compile("[\0\ud800-\udfff]")
 
@@ -32,15 +34,19 @@ class Cut:
     parts: int = 1
 
 
+def _is_wide(data: bytes) -> bool:
+    return b"\0" in data[:4] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+
+
 def detect_encoding(data: bytes) -> str:
     import chardet
 
-    # The first line has any byte-order mark. Of the others only the most telling one is shown,
-    # so that a line cut inside a character does not decide for the whole file.
-    first, *lines = data[: data.rfind(b"\n") + 1 if len(data) >= BLOCK_BYTES else None].split(b"\n")
-    telling = max(lines, key=lambda line: len(line.translate(None, _ASCII)), default=b"")
-    sample = data[:4096] if b"\0" in data[:4] else first + b"\n" + telling
-    found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    # Only the most telling stretch is shown, so that one line cut inside a character does not
+    # decide for the whole file.
+    stretches = _STRETCH.findall(data if len(data) >= BLOCK_BYTES else data + b"\n")
+    telling = max(stretches, key=lambda each: len(each.translate(None, _ASCII)), default=b"")
+    sample, among = (data[:4096], _WIDE) if _is_wide(data) else (telling, _NARROW)
+    found = chardet.detect(sample, include_encodings=among, no_match_encoding=None)
     return codecs.lookup(found["encoding"] or "utf-8").name
 
 
@@ -70,12 +76,14 @@ class Text:
         whole = len(file.head) < HEAD_BYTES or b"\n" not in head
         self.head = self._head if whole else self._head[: self._head.rfind(b"\n") + 1]
         # Whether a byte range that starts after a line feed can be read alone.
-        self.divisible = file.on_disk and not self._returns_only and b"\0" not in file.head[:4]
+        self.divisible = file.on_disk and not self._returns_only and not _is_wide(file.head)
         # Lines that have gone by, counted from the start of the cut.
         self.lines = 0
 
     def _transcode(self, data: bytes) -> bytes:
-        if self.encoding is None and not (data.isascii() and b"\0" not in data[:4]):
+        if self.encoding is None and (
+            not data.isascii() or (data is self.file.head and _is_wide(data))
+        ):
             self.encoding = detect_encoding(data)
             if not self.encoding.startswith("utf") and not (self.cut.start or self.cut.part):
                 self.reading.report.note(

@@ -17,7 +17,10 @@ from corpus.sources.posts import Post, Reading
 from corpus.sources.rows import label, locate, unescape
 
 _ANCHOR = re.compile(r"<[^>]*>")
-_RETWEET = re.compile(r"RT @\w+: ")
+# A tweet with few fields is told by having one of the marks, or nothing but the bare ones.
+_V1_MARKS = {"entities", "geo", "coordinates", "display_text_range"}
+_V1_BARE = {"id", "id_str", "text", "full_text", "created_at", "lang", "source", "truncated"}
+_V2_BARE = {"id", "text", "author_id", "created_at", "lang", "source", "geo", "entities"}
 ARCHIVE_PREFIX = re.compile(rb"\s*window\.YTD\.(\w+)\.part\d+\s*=")
 
 
@@ -92,10 +95,14 @@ def v1_post(tweet: Tweet, reading: Reading) -> Post:
 
 
 def is_v1(item: dict[str, Any]) -> bool:
+    if "text" not in item and "full_text" not in item and "extended_tweet" not in item:
+        return False
     user = item.get("user")
-    if isinstance(user, dict):
-        return "id_str" in item or ("screen_name" in user and "created_at" in item)
-    return "id_str" in item and bool({"entities", "retweeted_status", "extended_tweet"} & set(item))
+    if isinstance(user, dict) and ("id_str" in item or "screen_name" in user or "id_str" in user):
+        return True
+    if "retweeted_status" in item or "extended_tweet" in item:
+        return True
+    return "id_str" in item and (item.keys() <= _V1_BARE or not _V1_MARKS.isdisjoint(item))
 
 
 def read_v1(item: dict[str, Any], reading: Reading) -> Post:
@@ -121,9 +128,21 @@ V2_MARKS = {
 
 
 def is_v2(item: dict[str, Any]) -> bool:
-    nested = isinstance(item.get("author"), dict) or isinstance(item.get("geo"), dict)
-    marked = "author_id" in item and (nested or "conversation_id" in item or "entities" in item)
-    return "text" in item and (marked or not V2_MARKS.isdisjoint(item))
+    if "text" not in item:
+        return False
+    if isinstance(author := item.get("author"), dict) and "username" in author:
+        return True
+    marked = isinstance(item.get("geo"), dict) or "conversation_id" in item or "entities" in item
+    return ("author_id" in item and marked) or not V2_MARKS.isdisjoint(item)
+
+
+def is_v2_data(item: Any, response: dict[str, Any]) -> bool:
+    """Whether something under the key "data" is a tweet."""
+    if not isinstance(item, dict) or "text" not in item:
+        return False
+    marked = not {"includes", "matching_rules", "__twarc"}.isdisjoint(response)
+    bare = item.keys() <= _V2_BARE and isinstance(item.get("id"), str) and item["id"].isdigit()
+    return marked or bare or is_v2(item) or "result_count" in (response.get("meta") or ())
 
 
 class Includes:
@@ -184,8 +203,6 @@ class Archive:
 
     def complete(self, post: Record) -> None:
         post.author = post.author or self.author
-        if isinstance(post, Post) and _RETWEET.match(post.text):
-            post.retweet = True
         if post.created_at and self.notes:
             # A note has no tweet id, so it is found by its time and its first words.
             second = round(post.created_at.timestamp())

@@ -48,6 +48,7 @@ def tarred(data):
     [
         *(gzip.compress, bz2.compress, lzma.compress, zstandard.compress, zipped),
         lambda data: zstandard.compress(data[:999]) + zstandard.compress(data[999:]),
+        lambda data: gzip.compress(data[:999]) + gzip.compress(data[999:]) + bytes(99),
         lambda data: zipped(gzip.compress(data)),
         lambda data: gzip.compress(tarred(bz2.compress(data))),
     ],

@@ -13,6 +13,7 @@ from corpus.jobs import queue, running
 from corpus.models import Answer, Job, Mention, Project, Worker
 from corpus.records import AnswerRecord, Record
 from corpus.releases.withdrawing import withdraw
+from corpus.sources import read
 from tests.sources.files import event, jsonl, status, write
 from tests.support.processes import wait_for
 from tests.support.projects import api_client, run_jobs
@@ -225,3 +226,19 @@ def test_the_api_previews_and_then_imports(project, manager):
     assert (report["refusals"][0]["file"], report["refusals"][0]["line"]) == ("mine.csv", 3)
     for body in ({}, {"upload": ["../secret_key"]}):
         assert client.post(url, body).status_code == 400
+
+
+def test_answers_for_a_message_already_there_are_not_dropped_silently(load):
+    load(jsonl({"id": "1", "text": "a"}))
+    report = load(jsonl({"id": "1", "text": "a", "answers": [{"spans": []}]}))
+
+    assert report["notes"]["Answers and mentions left out"]["count"] == 1
+
+
+def test_a_release_is_read_once_though_it_holds_other_formats(geoloom, tmp_path):
+    lines = jsonl(*({"id": n, "text": f"Rain in Cork {n}", "mentions": [PLACED]} for n in range(9)))
+    geoloom("project", "create", "floods")
+    geoloom("import", "floods", "-", input=lines)
+    geoloom("release", "create", "floods", "v1", "-o", "v1.zip")
+
+    assert sorted(record.id for record in read([tmp_path / "v1.zip"])) == list("012345678")

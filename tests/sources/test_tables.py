@@ -7,7 +7,7 @@ import pytest
 
 from corpus.errors import Refusal
 from corpus.records import Record
-from corpus.sources import read_table
+from corpus.sources import read, read_table
 from tests.sources.files import jsonl, load, table, texts, write
 
 WHEN = datetime(2024, 2, 13, 9, 30, tzinfo=UTC)
@@ -46,8 +46,11 @@ OBJECTS = [dict(zip(HEADER, row, strict=True)) for row in ROWS]
         json.dumps(OBJECTS, indent=2, ensure_ascii=False).encode("cp1252"),
         "\n".join(json.dumps(each, indent=2) for each in OBJECTS),
         json.dumps({"data": OBJECTS}),
+        f"```json\n{json.dumps(OBJECTS, indent=1)}\n```",
+        "id, text, created_at, lat, lon\n"
+        + "".join(table([row], quoting=1).replace('","', '", "') for row in ROWS),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_files_as_people_save_them_read_like_clean_ones(tmp_path, content):
     records, report = load(tmp_path, content, strict=True)
@@ -179,3 +182,24 @@ def test_any_table_can_be_read_by_the_names_in_its_header(tmp_path):
     ]
     with pytest.raises(Refusal, match="no column hit"):
         list(read_table(path, ["hit"]))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_into_one_long_line_is_read(tmp_path, encoding):
+    content = json.dumps([{"text": "plain " * 500}] * 400 + [{"text": "Liège"}], ensure_ascii=False)
+
+    assert load(tmp_path, content.encode(encoding))[0][-1].text == "Liège"
+
+
+def test_quotes_that_never_end_are_not_reread_for_ever(tmp_path):
+    _, report = load(tmp_path, "id,text\n" + 'a","b\n' * 20_000)
+
+    assert "broken from here to line 20001" in report.refusals[-1].reason
+
+
+def test_a_sheet_of_empty_cells_is_refused(tmp_path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["AZ700000"] = "text", "x"
+    book.save(tmp_path / "book")
+    with pytest.raises(Refusal, match="Save it as CSV"):
+        list(read([tmp_path / "book"]))
