@@ -1,7 +1,6 @@
-"""Making a record fit to store, or saying why it is not."""
+"""Making a record fit to store, or saying why it is not. Free of Django."""
 
 from corpus.errors import Refusal
-from corpus.models import Status
 from corpus.records import AnswerRecord, MentionRecord, Record
 from corpus.sources import Report, limits, points
 from corpus.sources.alignment import align
@@ -10,11 +9,11 @@ from corpus.tokens import check_spans
 
 def check(record: Record, report: Report) -> Record:
     """Raises Refusal."""
-    if record.status == Status.WITHDRAWN:
+    if record.status == "withdrawn":
         return Record(id=record.id, text="", status=record.status)
     if not record.text or record.text.isspace():
         raise Refusal("the text is empty")
-    if record.status in (Status.TAGGING, Status.DISPUTED):
+    if record.status in ("tagging", "disputed"):
         record.mentions = record.mentions or None
     if record.mentions:
         record.mentions = _mentions(record.text, record.mentions, report)

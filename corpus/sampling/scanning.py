@@ -53,7 +53,8 @@ class _Scanner:
 
     def wants(self, post: Record, match: tuple[int, str]) -> bool:
         """A post that is not wanted is counted here, and one that is when it is taken."""
-        return self._needs_all or self._ticket(post, *match) is not None
+        # A NUL is yet to be replaced, which changes the ticket.
+        return self._needs_all or "\0" in post.text or self._ticket(post, *match) is not None
 
     def take(self, record: Record) -> None:
         match = self.match(record.text, getattr(record, "retweet", False))

@@ -15,7 +15,7 @@ from corpus.sources import limits
 from corpus.sources.deletions import deleted_ids
 from corpus.sources.files import File, expand, is_pipe, open_file, unpack
 from corpus.sources.formats import recognise
-from corpus.sources.posts import Columns, Reading
+from corpus.sources.posts import Columns, Post, Reading
 from corpus.sources.report import Report
 from corpus.sources.text import Cut, scrub
 
@@ -107,6 +107,8 @@ def _finished(records: Iterator[Record], reading: Reading) -> Iterator[Record]:
         for field in ignored:
             setattr(record, field, "" if field in ("id", "text") else None)
         words = f"{record.id}{record.text}{record.author}{record.author_location}{record.lang}"
+        if type(record) is Post:
+            words += record.client or ""
         if _has_bad_characters(record, words):
             _scrub(record, reading)
         if len(words) > limits.ID_CHARACTERS and (problem := _too_long(record)):
@@ -137,6 +139,8 @@ def _scrub(record: Record, reading: Reading) -> None:
 
     for field in _WORDS:
         setattr(record, field, cleaned(getattr(record, field)))
+    if isinstance(record, Post):
+        record.client = cleaned(record.client)
     mentions, answers = cleaned(msgspec.to_builtins([record.mentions, record.answers]))
     record.mentions = msgspec.convert(mentions, list[MentionRecord] | None)
     record.answers = msgspec.convert(answers, list[AnswerRecord] | None)

@@ -62,6 +62,7 @@ def test_quotas_fill_as_far_as_possible_in_any_order_and_sharding(masks, quota, 
     assert len(drawn) == largest
     assert all(masks[int(record.id)] >> group & 1 for group, record in drawn)
     assert all(count <= quota for count in Counter(group for group, _ in drawn).values())
+    assert {r.id for _, r in drawn} <= {r.id for _, r in draw(entries, 4, quota + 1)}
     assert list(draw(merged.entries(), 4, quota)) == drawn
 
 
