@@ -80,7 +80,8 @@ def confidences(found: Spots, radius_km: int) -> NDArray[np.float64]:
     for later in range(1, rank.max(initial=0) + 1):
         rows = np.flatnonzero(rank == later)
         chance[rows] = np.minimum(chance[rows], chance[rows - 1])
-    return chance.round(4)
+    # No amount of held-out messages shows that a guess is certain.
+    return np.minimum(chance, 0.999).round(4)
 
 
 def write_estimates(

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 HIDDEN = 48
+RATE, DECAY = 0.02, 0.02
 Array = NDArray[np.float32]
 
 
@@ -58,11 +59,11 @@ def fit(network: Network, batches: list[Batch], checks: list[Batch], steps: int)
         hidden = np.maximum(features @ weights[0], 0)
         slope = judge(hidden @ weights[1])[1]
         slopes = features.T @ (slope @ weights[1].T * (hidden > 0)), hidden.T @ slope
-        rate = 0.02 * (1.05 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
+        rate = RATE * (1.05 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
         for w, g, m, v, mean in zip(weights, slopes, momentum, variance, average, strict=True):
             m += 0.1 * (g - m)
             v += 0.01 * (g * g - v)
-            w -= rate * (m / (np.sqrt(v) + 1e-6) + 0.02 * w)
+            w -= rate * (m / (np.sqrt(v) + 1e-6) + DECAY * w)
             mean += max(1 / step, 20 / steps) * (w - mean)
         if step % max(steps // 8, 1) == 0 or step in (10, 25):
             candidate = Network(average[0].copy(), average[1].copy())

@@ -1,0 +1,82 @@
+import json
+import sqlite3
+from contextlib import closing
+
+from locate.demo import made_up
+from tests.locate.making import TOKYO, VENICE, km_from, write
+from tests.support.processes import wait_for
+
+
+def test_a_model_trained_in_one_home_predicts_in_another_and_forgets(geoloom, tmp_path):
+    write(tmp_path / "train.jsonl", made_up(400))
+    (tmp_path / "ask.csv").write_text(
+        "id,author,text,lat,lon\n1,author-13,hello,junk,junk\n2,,vaporetto,0,0\n3,,qqq,,\n"
+    )
+    assert "400 messages" in geoloom("locate", "train", "train.jsonl", "--model", "m").stderr
+    geoloom.env["GEOLOOM_HOME"] = str(tmp_path / "elsewhere")
+
+    def predict():
+        done = geoloom("locate", "predict", "ask.csv", "--model", "m", "--method", "combined")
+        assert done.stderr == ""
+        return [json.loads(line)["guesses"] for line in done.stdout.splitlines()]
+
+    by_author, by_word, by_nothing = predict()
+    assert km_from(by_author[0], TOKYO) < 60
+    assert km_from(by_word[0], VENICE) < 60
+    assert by_nothing == []
+    geoloom("locate", "forget", "author-13", "--model", "m")
+    assert predict()[0] == []
+
+
+def test_evaluation_prints_the_papers_tables(geoloom, trained, tmp_path):
+    write(tmp_path / "new.jsonl", made_up(100, seed=1))
+
+    done = geoloom("locate", "evaluate", "new.jsonl", "--model", trained, "--area", "London")
+
+    for expected in ("Where it was written (100 messages)", "8,000 km", "known authors", "London"):
+        assert expected in done.stdout
+
+
+def test_mistakes_are_named(geoloom, tmp_path):
+    (tmp_path / "a.csv").write_text("text\nhello\n")
+
+    def error(*arguments):
+        done = geoloom("locate", *arguments, check=False)
+        assert done.returncode
+        return done.stderr
+
+    assert "not a location model" in error("train", "a.csv", "--model", ".")
+    assert "holds no location model" in error("predict", "a.csv", "--model", "nowhere")
+    assert "--model DIR" in error("train", "a.csv")
+
+
+def test_a_worker_on_redis_finishes_a_training_killed_amid_its_shards(geoloom, tmp_path, redis_url):
+    geoloom.env["CELERY_BROKER_URL"] = redis_url
+    records = list(made_up(300))
+    # Blank padding makes each file large enough to be a shard of its own.
+    for number in range(3):
+        path = write(tmp_path / f"{number}.jsonl", records[number::3])
+        path.write_bytes(path.read_bytes().replace(b"}\n", b" " * 70_000 + b"}\n"))
+    files = [f"{number}.jsonl" for number in range(3)]
+
+    def sql(statement):
+        try:
+            with closing(sqlite3.connect(geoloom.home / "geoloom.sqlite3")) as database, database:
+                return database.execute(statement).fetchall()
+        except sqlite3.OperationalError:
+            return []
+
+    command = geoloom.start("locate", "train", *files, "--model", "m", "--shards", 3)
+    wait_for(lambda: sql("SELECT 1 FROM corpus_job WHERE parent_id AND state = 'running'"))
+    geoloom.kill(command)
+    assert not (tmp_path / "m" / "model.json").exists()
+    sql("UPDATE corpus_job SET heartbeat = '2000-01-01'")
+
+    geoloom.start("worker")
+
+    wait_for(
+        lambda: sql("SELECT 1 FROM corpus_job WHERE parent_id IS NULL AND state = 'done'"), 180
+    )
+    assert json.loads((tmp_path / "m" / "model.json").read_text())["messages"] == 300
+    assert len(list((tmp_path / "m").glob("arrays-*"))) == 1
+    assert list((geoloom.home / "cache" / "locate-work").iterdir()) == []
