@@ -48,6 +48,10 @@ def measure(home: Home, data: Path, count: int) -> list[list[str]]:
     home.run("project", "create", "bench")
     home.run("import", "bench", tweets)
 
+    # Accepted messages get their place candidates before the command returns. The gazetteer that
+    # this needs is built once in a home's life, so it is built here, outside the timings.
+    home.run("gazetteer", "search", "Paris")
+
     rows, files = [], []
     for first in range(0, count, 20_000):
         size, folder = min(20_000, count - first), home.folder / f"batch-{first}"

@@ -3,9 +3,10 @@
 import csv
 import io
 import time
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from django.utils import timezone
 from annotate.models import Batch
 from annotate.providers import questions
 from annotate.providers.base import Provider, check_hit_terms
+from annotate.providers.chunks import chunks
 from annotate.providers.results import Result, Tally, close_hits, store_results
 from annotate.providers.results_files import read_results
 from annotate.providers.running import advance
@@ -28,6 +30,7 @@ from corpus.models import Job, Project
 
 FILES = ("template.html", "input.csv")
 _ANSWERS_A_TRANSACTION = 1000
+_ROWS_SORTED_AT_ONCE = 50_000
 
 
 class CsvFiles(Provider):
@@ -86,22 +89,26 @@ def load_results(job: Running, paths: list[str]) -> dict[str, Any]:
     if tally.report.refused and not (tally.assignments or tally.known or tally.rejected):
         raise Refusal("\n".join(["No line could be used.", *tally.report.summary(3)]))
     counts = {name: value for name, value in asdict(tally).items() if name != "report"}
-    refusals = msgspec.to_builtins(tally.report.refusals)
+    refusals = msgspec.to_builtins(
+        sorted(tally.report.refusals, key=lambda each: (each.file, each.line))
+    )
     return counts | {"refused": tally.report.refused, "refusals": refusals}
 
 
 def _by_batch(
     project: Project, paths: list[str], tally: Tally
-) -> Iterator[tuple[Batch, list[Result]]]:
+) -> Iterator[tuple[Batch, Sequence[Result]]]:
     published = project.batches.filter(provider=Batch.Provider.CSV).exclude(published_at=None)
     batches = {batch.key: batch for batch in published}
-    waiting = defaultdict(list)
-    for key, result in read_results(paths, tally.report):
-        if (batch := batches.get(key)) is None:
-            tally.report.refuse(f"Input.hit names no batch of {project.slug}.")
-            continue
-        waiting[key].append(result)
-        if len(waiting[key]) * batch.per_assignment >= _ANSWERS_A_TRANSACTION:
-            yield batch, waiting.pop(key)
-    for key, results in waiting.items():
-        yield batches[key], results
+    rows = read_results(paths, tally.report)
+    while window := list(islice(rows, _ROWS_SORTED_AT_ONCE)):
+        # With a HIT's assignments side by side, each message is locked and reviewed just once.
+        window.sort(key=lambda row: (row[0], row[1].hit_id))
+        for key, group in groupby(window, itemgetter(0)):
+            results = [result for _, result in group]
+            if batch := batches.get(key):
+                size = _ANSWERS_A_TRANSACTION // batch.per_assignment
+                yield from ((batch, part) for part in chunks(results, size))
+            else:
+                for each in results:
+                    tally.report.refuse(f"Input.hit names no batch of {project.slug}.", each.at)

@@ -54,7 +54,9 @@ def enter(batch: Batch, query: Mapping[str, Any]) -> str:
         if not resumable.exists():
             door.check_room()
             beginning = {"work": Work.WORKING, "started": time.time()}
-            batch.assignments.update_or_create(worker=worker, external_id=name, defaults=beginning)
+            batch.assignments.update_or_create(
+                worker_id=worker.pk, external_id=name, defaults=beginning
+            )
         own.update(token_digest=digest(token))
         other = Worker.objects.filter(pk=worker.pk).exclude(token_digest=digest(token))
         if other.update(token_digest=digest(token)):

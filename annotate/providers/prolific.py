@@ -288,9 +288,8 @@ class Prolific(EntryLink):
             # Handed in by someone who never came, perhaps with a borrowed code.
             name = (self.batch.provider, remote["participant_id"])
             worker = find_workers(self.batch.project, {name})[name]
-            sitting = self.batch.assignments.get_or_create(worker=worker, external_id=remote["id"])[
-                0
-            ]
+            ids = {"worker_id": worker.pk, "external_id": remote["id"]}
+            sitting, _ = self.batch.assignments.get_or_create(**ids)
         sittings.end(sitting, Work.INCOMPLETE)
         if pay != sitting.pay and (pay != Pay.DUE or sitting.pay == Pay.NONE):
             record_pay(self.batch, [sitting], pay)

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
+from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
@@ -35,8 +36,12 @@ _COLUMNS = (
 _decode = msgspec.json.Decoder(dict[int, list[Span]]).decode
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Known(NamedTuple):
+    pk: int
+    blocked: bool
+
+
+class Result(NamedTuple):
     hit_id: int
     # The worker's provider, and their id there.
     worker: tuple[str, str]
@@ -99,15 +104,15 @@ def store_results(batch: Batch, results: Sequence[Result], tally: Tally) -> None
         record_pay(batch, list(Assignment.objects.filter(pk__in=[pk for pk, _ in pairs])), pay)
 
 
-def find_workers(project: Project, names: set[tuple[str, str]]) -> dict[tuple[str, str], Worker]:
+def find_workers(project: Project, names: set[tuple[str, str]]) -> dict[tuple[str, str], Known]:
     """The workers with these providers and ids, created where they are new."""
-    candidates = project.workers.filter(
+    rows = project.workers.filter(
         provider__in={provider for provider, _ in names}, external_id__in={pk for _, pk in names}
-    )
-    found = {(worker.provider, worker.external_id): worker for worker in candidates}
+    ).values_list("provider", "external_id", "pk", "blocked")
+    found = {(provider, name): Known(pk, blocked) for provider, name, pk, blocked in rows}
     if new := sorted(names - found.keys()):
-        rows = (Worker(project=project, provider=provider, external_id=pk) for provider, pk in new)
-        Worker.objects.bulk_create(rows, ignore_conflicts=True)
+        made = (Worker(project=project, provider=provider, external_id=pk) for provider, pk in new)
+        Worker.objects.bulk_create(made, ignore_conflicts=True)
         return find_workers(project, names)
     return found
 
@@ -116,7 +121,7 @@ def _store(
     batch: Batch,
     fresh: Sequence[Result],
     revived: Sequence[Result],
-    workers: dict[tuple[str, str], Worker],
+    workers: dict[tuple[str, str], Known],
     tally: Tally,
 ) -> None:
     results = [*fresh, *revived]

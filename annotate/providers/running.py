@@ -28,7 +28,8 @@ def start(batch: Batch, verb: str, user: User) -> Job:
     if batch.published_at is None:
         raise Refusal(f"{batch} is a draft. Publish it first.")
     title = f"{verb} batch {batch.pk}"
-    return queue.start(advance, title, {"batch_id": batch.pk}, project=batch.project, user=user)
+    arguments = {"batch_id": batch.pk, "url": batch.get_absolute_url()}
+    return queue.start(advance, title, arguments, project=batch.project, user=user)
 
 
 def start_due() -> None:
@@ -44,7 +45,8 @@ def poll(job: Running, batch_id: int) -> None:
         advance(job, batch_id)
 
 
-def advance(job: Running, batch_id: int) -> dict[str, Any]:
+def advance(job: Running, batch_id: int, **report: Any) -> dict[str, Any]:
+    """`report` is handed back. Working out a page's address here would load every view."""
     # This lock dies with its holder, so a killed run can be repeated at once.
     with lock(f"batch-{batch_id}"):
         row = Batch.objects.filter(pk=batch_id).exclude(published_at=None)
@@ -68,7 +70,7 @@ def advance(job: Running, batch_id: int) -> dict[str, Any]:
         if failures:
             raise type(failures[0])(problem)
         _schedule(provider)
-    return {"url": batch.get_absolute_url()}
+    return report
 
 
 def _move(batch: Batch, old: list[State], new: State) -> None:

@@ -4,8 +4,10 @@ Hosted tasks and marketplace batches both go through here, inside a transaction 
 """
 
 import time
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import msgspec
 
@@ -48,21 +50,34 @@ def deliver(project: Project, deliveries: Sequence[Delivery]) -> None:
 
     A worker's second answer to a message is dropped, and its claim given back.
     """
-    now, settled = status.now(), set()
+    if not deliveries:
+        return
     # In the order of their ids, so that two transactions never wait for each other.
-    for each in sorted(deliveries, key=lambda delivery: delivery.message_id):
-        pk = each.message_id
-        held = each.claimed or claim(pk)
-        stored = execute(
-            "INSERT INTO corpus_answer (message_id, worker_id, spans, seconds, excluded, at)"
-            " VALUES (%s, %s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
-            *(pk, each.worker_id, msgspec.json.encode(each.spans).decode(), each.seconds),
-            *(each.excluded or ("" if held else "late"), now),
-        )
-        if held and (each.excluded or not stored):
-            release(pk, reopened=time.time_ns() // 1000)
-        elif held:
-            sql = "UPDATE corpus_message SET claimed = claimed - 1, version = version + 1"
-            if fetch(f"{sql} WHERE id = %s RETURNING wanted + claimed", pk) == [(0,)]:
-                settled.add(pk)
-    review(project, list(settled))
+    ordered = sorted(deliveries, key=lambda delivery: delivery.message_id)
+    held = [each.claimed or claim(each.message_id) for each in ordered]
+    votes = _insert(ordered, held)
+    claims = Counter(each.message_id for each in compress(ordered, held))
+    settled = []
+    for pk, count in claims.items():
+        if votes[pk] < count:
+            release(pk, count - votes[pk], reopened=time.time_ns() // 1000)
+        sql = "UPDATE corpus_message SET claimed = claimed - %s, version = version + 1"
+        if fetch(f"{sql} WHERE id = %s RETURNING wanted + claimed", votes[pk], pk) == [(0,)]:
+            settled.append(pk)
+    review(project, settled)
+
+
+def _insert(deliveries: Sequence[Delivery], held: Sequence[bool]) -> Counter[int]:
+    """Returns how many votes each message gained."""
+    now, values = status.now(), list[object]()
+    for each, is_held in zip(deliveries, held, strict=True):
+        spans = msgspec.json.encode(each.spans).decode()
+        excluded = each.excluded or ("" if is_held else "late")
+        values += (each.message_id, each.worker_id, spans, each.seconds, excluded, now)
+    stored = fetch(
+        "INSERT INTO corpus_answer (message_id, worker_id, spans, seconds, excluded, at) VALUES "
+        + ", ".join(["(%s, %s, %s, %s, %s, %s)"] * len(deliveries))
+        + " ON CONFLICT DO NOTHING RETURNING message_id, excluded",
+        *values,
+    )
+    return Counter(pk for pk, excluded in stored if not excluded)
