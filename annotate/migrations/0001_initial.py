@@ -714,7 +714,6 @@ class Migration(migrations.Migration):
                 ),
                 ("round", models.PositiveSmallIntegerField(default=1)),
                 ("deadline", models.DateTimeField()),
-                ("has_seen_other", models.BooleanField(default=False)),
                 ("defaults", models.JSONField(default=list)),
                 ("first", models.JSONField(null=True)),
                 ("second", models.JSONField(null=True)),
