@@ -7,8 +7,7 @@ from typing import Any
 
 import msgspec
 
-from corpus.exports.shapes import Exported
-from corpus.records import MentionRecord, Span
+from corpus.records import MentionRecord, Record, Span
 
 LABEL = "LOC"
 _encode = msgspec.json.Encoder().encode
@@ -29,12 +28,12 @@ def _array(opening: bytes, items: Iterable[Any], closing: bytes) -> Iterator[byt
     yield b"\n" + closing + b"\n"
 
 
-def geojson(records: Iterable[Exported]) -> Iterator[bytes]:
+def geojson(records: Iterable[Record]) -> Iterator[bytes]:
     features = (_feature(record, each) for record in records for each in record.mentions or ())
     return _array(b'{"type":"FeatureCollection","features":[', features, b"]}")
 
 
-def _feature(record: Exported, mention: MentionRecord) -> dict[str, Any]:
+def _feature(record: Record, mention: MentionRecord) -> dict[str, Any]:
     point = {"type": "Point", "coordinates": (mention.lon, mention.lat)}
     return {
         "type": "Feature",
@@ -55,14 +54,14 @@ def _feature(record: Exported, mention: MentionRecord) -> dict[str, Any]:
     }
 
 
-def label_studio(records: Iterable[Exported]) -> Iterator[bytes]:
+def label_studio(records: Iterable[Record]) -> Iterator[bytes]:
     return _array(b"[", map(_task, records), b"]")
 
 
-def _task(record: Exported) -> dict[str, Any]:
+def _task(record: Record) -> dict[str, Any]:
     """The accepted mentions are the ground truth; each answer is an annotation beside it."""
     data = msgspec.to_builtins(msgspec.structs.replace(record, mentions=None, answers=None))
-    annotations = [
+    annotations: list[dict[str, Any]] = [
         {"result": _regions(record.text, answer.spans), "worker": answer.worker}
         for answer in record.answers or ()
     ]
@@ -86,7 +85,7 @@ def _regions(text: str, spans: Sequence[Span]) -> list[dict[str, Any]]:
     ]
 
 
-def lgl(records: Iterable[Exported]) -> Iterator[bytes]:
+def lgl(records: Iterable[Record]) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="utf-8"?>\n<articles>\n'
     for record in records:
         mentions = record.mentions or ()

@@ -1,11 +1,12 @@
 """The export formats, by name."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from corpus.errors import Refusal
 from corpus.exports import documents, tables
-from corpus.exports.shapes import Exported
+from corpus.records import Record
 
 CHUNK_BYTES = 64 * 1024
 
@@ -16,7 +17,7 @@ class Format:
     summary: str
     extension: str
     media_type: str
-    write: Callable[[Iterable[Exported]], Iterator[bytes]]
+    write: Callable[[Iterable[Record]], Iterator[bytes]]
     # Without a way to say "not decided yet", an undecided message would read as naming no place.
     shows_undecided: bool = True
     holds_answers: bool = True
@@ -94,10 +95,10 @@ def find_format(name: str) -> Format:
 
 def format_of(path: str) -> Format:
     """The format that a file's name suggests, as in `corpus.tsv.gz`, or else message records."""
-    endings = path.lower().rpartition("/")[2].split(".")[1:][-2:]
+    ending = re.sub(r"\.(gz|bz2|xz|zst)$", "", path.lower()).rpartition(".")[2]
     # A `.json` file could as well be meant for message records.
-    named = [each for each in FORMATS.values() if each.extension in set(endings) - {"json"}]
-    return named[0] if named else FORMATS["jsonl"]
+    named = (each for each in FORMATS.values() if each.extension == ending != "json")
+    return next(named, FORMATS["jsonl"]) if "." in path else FORMATS["jsonl"]
 
 
 def chunks(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -9,8 +9,7 @@ from typing import Any
 import msgspec
 
 from corpus.exports.documents import LABEL
-from corpus.exports.shapes import Exported
-from corpus.records import FLAGS, MentionRecord
+from corpus.records import FLAGS, MentionRecord, Record
 from corpus.tokens import split_tokens, tokenize
 
 _TEXT_COLUMNS = ("id", "text", "author", "author_location", "lang", "keyword", "status", "places")
@@ -32,7 +31,7 @@ class _Line:
     write = staticmethod(str.encode)
 
 
-def spreadsheet(records: Iterable[Exported]) -> Iterator[bytes]:
+def spreadsheet(records: Iterable[Record]) -> Iterator[bytes]:
     """A cell that would run as a formula gets an apostrophe, and `guarded` names its column."""
     line = csv.writer(_Line).writerow
     # The mark makes Excel read UTF-8.
@@ -46,7 +45,7 @@ def spreadsheet(records: Iterable[Exported]) -> Iterator[bytes]:
                 texts[index] = f"'{cell}"
                 guarded.append(_TEXT_COLUMNS[index])
         created_at = record.created_at and record.created_at.isoformat()
-        lists = map(_json, (record.mentions, record.answers, record.disputes))
+        lists = map(_json, (record.mentions, record.answers, getattr(record, "disputes", None)))
         yield line([*texts, created_at, record.lat, record.lon, *lists, " ".join(guarded)])
 
 
@@ -54,7 +53,7 @@ def _json(value: Any) -> str:
     return "" if value is None else msgspec.json.encode(value).decode()
 
 
-def geocorpora(records: Iterable[Exported]) -> Iterator[bytes]:
+def geocorpora(records: Iterable[Record]) -> Iterator[bytes]:
     line = csv.writer(_Line, delimiter="\t").writerow
     yield line(_GEOCORPORA_COLUMNS)
     number = 0
@@ -96,7 +95,7 @@ def _mention_cells(mention: MentionRecord) -> list[Any]:
     ]
 
 
-def conll(records: Iterable[Exported]) -> Iterator[bytes]:
+def conll(records: Iterable[Record]) -> Iterator[bytes]:
     """A blank line ends each message. Tokens are cut wherever a mention starts or ends."""
     for record in records:
         spans = [(each.start, each.end) for each in record.mentions or ()]

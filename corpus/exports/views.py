@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import HttpResponse, StreamingHttpResponse
 from django.shortcuts import render
 from drf_spectacular.types import OpenApiTypes
@@ -22,30 +20,20 @@ class ExportQuery(serializers.Serializer):
     disputes = serializers.BooleanField(default=False, help_text="Add disagreement categories.")
 
 
-def _download(project: Project, query: Any) -> StreamingHttpResponse:
-    asked = validated(ExportQuery, query)
-    form = find_format(asked.pop("format"))
-    return StreamingHttpResponse(
-        export(project, form, everything=asked.pop("all"), **asked),
-        content_type=form.media_type,
-        headers={"Content-Disposition": f'attachment; filename="{project.slug}.{form.extension}"'},
-    )
-
-
-class Download(Endpoint):
-    """A view that answers with a file, whatever the client says it accepts."""
-
-    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
-        return super().perform_content_negotiation(request, force=True)
-
-
-class Export(Download):
+class Export(Endpoint):
     access = Access.MANAGER
 
     @extend_schema(parameters=[ExportQuery], responses={(200, "*/*"): OpenApiTypes.BINARY})
     def get(self, request: Request) -> StreamingHttpResponse:
         """Stream the project's complete messages."""
-        return _download(self.project, request.query_params)
+        asked = validated(ExportQuery, request.query_params)
+        form = find_format(asked.pop("format"))
+        name = f"{self.project.slug}.{form.extension}"
+        return StreamingHttpResponse(
+            export(self.project, form, everything=asked.pop("all"), **asked),
+            content_type=form.media_type,
+            headers={"Content-Disposition": f'attachment; filename="{name}"'},
+        )
 
 
 @page(Access.MANAGER)

@@ -23,6 +23,7 @@ class Cue(IntEnum):
     STOP = 16
     POSSESSIVE = 17
     HYPHEN = 18
+    DOT = 19
 
 
 _WORDS = {
@@ -57,7 +58,8 @@ _WORDS = {
     Cue.COMMA: ",",
     Cue.HASH: "#",
     Cue.AT: "@",
-    Cue.STOP: '. ! ? : … | " “ ”',
+    Cue.STOP: '! ? : … | " “ ”',
+    Cue.DOT: ".",
     Cue.POSSESSIVE: "'s ’s",
     Cue.HYPHEN: "- – —",
 }

@@ -19,7 +19,7 @@ def hash_strings(strings: Sequence[str]) -> tuple[Hashes, Hashes]:
     lengths = np.fromiter(map(len, strings), np.int64, len(strings))
     ends = np.cumsum(lengths)
     points = np.frombuffer("".join(strings).encode("utf-32-le", "replace"), np.uint32)
-    powers = np.cumprod(np.r_[np.uint64(1), np.full(lengths.max(initial=0), _BASE)])
+    powers: Hashes = _BASE ** np.arange(lengths.max(initial=0) + 1, dtype=np.uint64)
     places = np.arange(len(points)) - np.repeat(ends - lengths, lengths)
     sums = np.r_[np.uint64(0), np.cumsum(mix(points, 1) * powers[places])]
     return sums[ends] - sums[ends - lengths], powers[lengths]

@@ -71,7 +71,7 @@ class Passage:
     def runs(self, names: PlaceNames) -> Runs:
         """Every run that could be a name: words, with at most a dot or a dash between two."""
         wordy = self.length > 0
-        joins = np.isin(self.cue, (Cue.HYPHEN, Cue.POSSESSIVE, Cue.AND, Cue.STOP))
+        joins = np.isin(self.cue, (Cue.HYPHEN, Cue.POSSESSIVE, Cue.DOT))
         inside = wordy | (joins & np.roll(wordy, 1))
         first = last = np.flatnonzero(wordy)
         key, shift = self.key[first], self.shift[first]

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.gazetteer import Place, open_gazetteer
-from corpus.gazetteer.names import name_key
+from corpus.gazetteer.names import name_words
 from corpus.geoparser.hashing import Hashes, hash_strings
 from corpus.home import home, lock
 
-VERSION = 1
+VERSION = 2
 
 
 class Level(IntEnum):
@@ -32,7 +32,7 @@ class Level(IntEnum):
 
 # The most prominent place of a name. `main` is false for its other names.
 NAME = np.dtype(
-    [("size", np.float32), ("level", np.uint8), ("main", np.bool_), ("country", "S2")], align=True
+    [("size", "f4"), ("country", "S2"), ("level", "u1"), ("main", "?"), ("words", "u1")], align=True
 )
 
 
@@ -54,7 +54,7 @@ def place_names() -> PlaceNames:
     """The table for the gazetteer in use, made the first time that an edition is seen."""
     gazetteer = open_gazetteer()
     edition = sha256(f"{VERSION} {gazetteer.edition}".encode()).hexdigest()[:16]
-    path = home("geoparser") / f"names-{edition}.npz"
+    path = home("cache", "geoparser") / f"names-{edition}.npz"
     if not path.exists():
         with lock("place_names"):
             if not path.exists():
@@ -83,7 +83,8 @@ def _save(lexicon: dict[str, Place], path: Path) -> None:
 
 def _row(key: str, place: Place) -> tuple[Any, ...]:
     size = log10(max(place.population, 0) + 1)
-    return size, _level(place), key == name_key(place.name), place.country.encode()
+    words = name_words(place.name)
+    return size, place.country.encode(), _level(place), key == "".join(words), min(len(words), 99)
 
 
 def _level(place: Place) -> Level:

@@ -1,3 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from corpus.geoparser import api, views
+
+urlpatterns = [
+    path("parse/", views.parse, name="parse"),
+    path("projects/<slug:slug>/geoparsers/train/", views.train, name="train_parser"),
+    path("api/parse", api.Parse.as_view(), name="api_parse"),
+    path("api/projects/<slug:slug>/parser", api.ProjectParser.as_view(), name="api_parser"),
+]

@@ -74,14 +74,15 @@ def shape_of(word: str) -> Shape:
     return Shape.CASELESS if word.lower() == word.upper() else Shape.MIXED
 
 
+def _key(word: str) -> str:
+    return "" if word.startswith("@") else name_key(word)
+
+
 def describe(words: Sequence[str]) -> NDArray[np.void]:
     """A row of `WORD` for each. The empty word stands for the edge of a text."""
     shapes = [shape_of(word) for word in words]
-    lowers = ["http" if s is Shape.LINK else w.lower() for w, s in zip(words, shapes, strict=True)]
-    keys = [
-        "" if shape >= Shape.SIGN else word if word.isalnum() and word.isascii() else name_key(word)
-        for word, shape in zip(lowers, shapes, strict=True)
-    ]
+    lowers = ["://" if s is Shape.LINK else w.lower() for w, s in zip(words, shapes, strict=True)]
+    keys = [word if word.isalnum() and word.isascii() else _key(word) for word in lowers]
     rows = np.zeros(len(words), WORD)
     rows["key"], rows["shift"] = hash_strings(keys)
     rows["lower"] = hash_strings(lowers)[0]

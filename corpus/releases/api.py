@@ -9,7 +9,6 @@ from rest_framework.response import Response
 from corpus.access import Access
 from corpus.api import Endpoint, validated
 from corpus.exports.formats import NAMES
-from corpus.exports.views import Download
 from corpus.jobs import queue
 from corpus.jobs.api import JobSerializer
 from corpus.models import Project, Release
@@ -77,7 +76,7 @@ class Releases(Endpoint):
         return Response(JobSerializer(queue.start(**plan, user=self.user)).data, 202)
 
 
-class ReleaseZip(Download):
+class ReleaseZip(Endpoint):
     access = Access.MANAGER
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})

@@ -102,7 +102,7 @@ def verify(path: Path) -> Manifest:
         sums = dict(line.split("  ", 1)[::-1] for line in archive.read(SUMS).decode().splitlines())
         for name in sorted({*archive.namelist(), *sums} - {SUMS}):
             with archive.open(name) as member:
-                digest = hashlib.file_digest(member, "sha256")  # type: ignore[arg-type]
+                digest = hashlib.file_digest(member, "sha256")  # type: ignore[call-overload]
             if digest.hexdigest() != sums.get(name):
                 raise Refusal(f"{name} in {path.name} does not match its checksum.")
         return msgspec.convert(stored, Manifest)

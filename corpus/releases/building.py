@@ -19,7 +19,7 @@ from corpus.exports.shapes import Exported, PlacedMention
 from corpus.home import home
 from corpus.jobs.running import Running
 from corpus.models import Project, Release, Status
-from corpus.releases import archive, datasheet, redaction
+from corpus.releases import archive, card, datasheet, redaction
 from corpus.releases.archive import Manifest, Options
 from corpus.releases.census import Census
 from corpus.releases.splitting import SPLITS, Splitter
@@ -140,6 +140,7 @@ def _make(
     files: dict[str, Iterable[bytes]] = {
         "README.md": [datasheet.markdown(f"{project}, release {version}", sheet).encode()],
         archive.MANIFEST: [msgspec.json.format(msgspec.json.encode(manifest)), b"\n"],
+        card.NAME: [card.card(manifest)],
         **{f"{split}.jsonl": lines(split) for split in SPLITS},
     }
     decode = msgspec.json.Decoder(_Spooled).decode

@@ -17,7 +17,7 @@ from corpus.errors import Refusal
 from corpus.exports.formats import FORMATS, chunks, format_of
 from corpus.jobs.foreground import run_now
 from corpus.models import Project, Release
-from corpus.releases import archive, building, redaction, withdrawing
+from corpus.releases import archive, building, gold, redaction, withdrawing
 from corpus.releases.splitting import SPLITS
 from corpus.sources import Columns, column_options, read
 
@@ -117,7 +117,7 @@ def verify(path: Path) -> None:
 @release.command()
 @zip_argument
 @click.argument("posts", nargs=-1, required=True)
-@click.option("--split", type=click.Choice([*SPLITS, "all"]), default="all", show_default=True)
+@gold.split_option("all")
 @column_options
 @output_option
 def join(path: Path, posts: tuple[str, ...], split: str, columns: Columns, output: str) -> None:

@@ -1,0 +1,113 @@
+"""Finding the mentions in texts, and resolving them with the gazetteer's ranker."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+
+import numpy as np
+from msgspec.structs import replace
+
+from corpus.exports.shapes import PlacedMention
+from corpus.gazetteer import Candidate, open_gazetteer
+from corpus.gazetteer.names import name_key
+from corpus.geoparser.candidates import Candidates
+from corpus.geoparser.evidence import Evidence
+from corpus.geoparser.model import Model
+from corpus.geoparser.placenames import place_names
+from corpus.jobs.processes import process_pool
+from corpus.records import Record
+
+# Below a half, since F1 gains from any mention whose chance is above about half the F1.
+LEAST_CHANCE = 0.3
+LEAST_BELIEF = 0.1
+BATCH_CHARACTERS = 250_000
+
+Progress = Callable[[int, int | None, str], None]
+Found = tuple[int, int, float]
+
+
+class ParsedMention(PlacedMention):
+    # The model's estimate that the span is a mention. It says nothing about the place.
+    confidence: float | None = None
+    hierarchy: str | None = None
+
+
+def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    batch, characters = [], 0
+    for record in records:
+        batch.append(record)
+        characters += len(record.text) + 20
+        if characters >= BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def find_mentions(texts: Sequence[str], model: Model) -> list[list[Found]]:
+    """For each text, its mentions' starts, ends and chances. No text affects another's."""
+    candidates = Candidates(texts, place_names())
+    chances = 1 / (1 + np.exp(-model.log_odds(Evidence(candidates)).clip(-30, 30)))
+    chosen = candidates.choose(chances, LEAST_CHANCE)
+    found: list[list[Found]] = [[] for _ in texts]
+    columns = (candidates.text, candidates.start, candidates.end, chances)
+    for text, start, end, chance in zip(*(each[chosen].tolist() for each in columns), strict=True):
+        found[text].append((start, end, round(chance, 3)))
+    return found
+
+
+def parse(
+    records: Iterable[Record], model: Model, progress: Progress = lambda *_: None, cores: int = 1
+) -> Iterator[Record]:
+    """Each record with the mentions found in it, in place of any labels that it had."""
+    open_gazetteer(progress)
+    waiting, done = batches(records), 0
+    for batch in _parse_batches(waiting, model, cores):
+        yield from batch
+        done += len(batch)
+        progress(done, None, f"Parsed {done:,} messages")
+
+
+def _parse_batches(
+    waiting: Iterator[list[Record]], model: Model, cores: int
+) -> Iterator[list[Record]]:
+    # Starting a process costs about as much as a batch or two.
+    first = list(islice(waiting, 3 * cores))
+    if (cores := min(cores, len(first) // 3)) < 2:
+        yield from (_parse_batch(batch, model) for batch in chain(first, waiting))
+        return
+    with process_pool(cores) as pool:
+        pending = deque(pool.submit(_parse_batch, batch, model) for batch in first)
+        while pending:
+            yield pending.popleft().result()
+            pending.extend(pool.submit(_parse_batch, batch, model) for batch in islice(waiting, 1))
+
+
+def _parse_batch(batch: list[Record], model: Model) -> list[Record]:
+    rank, parsed = open_gazetteer().rank, []
+    for record, found in zip(batch, find_mentions([r.text for r in batch], model), strict=True):
+        text, mentions = record.text, []
+        if found:
+            spans, where = [each[:2] for each in found], record.author_location
+            ranked = rank(text, spans, author_location=where, chosen=model.chosen, top=1)
+            mentions = [_mention(text, *each) for each in zip(found, ranked, strict=True)]
+        parsed.append(replace(record, status=None, answers=None, mentions=mentions))
+    return parsed
+
+
+def _mention(text: str, found: Found, ranked: Sequence[Candidate]) -> ParsedMention:
+    start, end, chance = found
+    best = ranked[0] if ranked else None
+    # For a name that the gazetteer lacks, the ranker still offers places that share a word.
+    if not best or (best.score < LEAST_BELIEF and name_key(best.name) != name_key(text[start:end])):
+        return ParsedMention(
+            start, end, text[start:end], None, None, None, None, [], confidence=chance
+        )
+    return ParsedMention(
+        *(start, end, text[start:end], best.geonames_id, best.name, best.lat, best.lon, []),
+        feature_class=best.feature_class,
+        feature_code=best.feature_code,
+        country=best.country or None,
+        confidence=chance,
+        hierarchy=best.hierarchy,
+    )

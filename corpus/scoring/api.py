@@ -1,0 +1,139 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from corpus import uploads
+from corpus.access import Access
+from corpus.api import Endpoint, validated
+from corpus.jobs import queue
+from corpus.jobs.api import JobSerializer
+from corpus.models import Project
+from corpus.models.releases import Evaluation, Miss
+from corpus.releases.api import release_or_404
+from corpus.releases.building import find_release
+from corpus.releases.splitting import SPLITS
+from corpus.scoring import leaderboard, runs
+from corpus.scoring.wording import KINDS
+
+MISSES_A_PAGE = 500
+
+
+class BoardQuery(serializers.Serializer):
+    split = serializers.ChoiceField([*SPLITS, "all"], default="test")
+    lenient = serializers.BooleanField(
+        default=False, help_text="Forgive qualifiers and kind nouns."
+    )
+
+
+class NewEvaluationSerializer(BoardQuery):
+    predicted = serializers.FileField(required=False, help_text="A geoparser's message records.")
+    built_in = serializers.ChoiceField(list(runs.BUILT_IN), required=False)
+    release = serializers.CharField(required=False, help_text="Without it or `gold`, the project.")
+    gold = serializers.FileField(required=False)
+    name = serializers.CharField(default="", allow_blank=True, max_length=100)
+
+
+class RunSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    gold = serializers.CharField()
+    release = serializers.CharField(allow_null=True)
+    split = serializers.CharField(allow_blank=True)
+    lenient = serializers.BooleanField()
+    created_at = serializers.DateTimeField()
+    precision = serializers.FloatField()
+    recall = serializers.FloatField()
+    f1 = serializers.FloatField()
+    id_accuracy = serializers.FloatField(allow_null=True)
+    accuracy_161km = serializers.FloatField(allow_null=True)
+    end_to_end_f1 = serializers.FloatField(allow_null=True)
+    p_f1 = serializers.FloatField(required=False, help_text="Against a leaderboard's best.")
+    p_end_to_end_f1 = serializers.FloatField(required=False)
+
+
+class EvaluationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Evaluation
+        fields = ["id", "name", "gold", "created_at", "report"]
+
+
+class MissQuery(serializers.Serializer):
+    kind = serializers.ChoiceField(list(KINDS), required=False)
+    after = serializers.IntegerField(
+        default=0, min_value=0, max_value=2**62, help_text="A last id."
+    )
+
+
+class MissSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Miss
+        exclude = ["evaluation"]
+
+
+def plan_upload(project: Project, asked: dict[str, Any]) -> dict[str, Any]:
+    version = asked.pop("release", None)
+    release = find_release(project, version) if version else None
+    asked |= {name: uploads.store(asked[name]) for name in ("predicted", "gold") if asked.get(name)}
+    return runs.plan(project, release, **asked)
+
+
+def evaluation_or_404(project: Project, pk: int) -> Evaluation:
+    return get_object_or_404(project.evaluations.defer("counts"), pk=pk, ready=True)
+
+
+class Evaluations(Endpoint):
+    access = Access.MANAGER
+
+    @extend_schema(operation_id="evaluations_list", responses=RunSerializer(many=True))
+    def get(self, request: Request) -> Response:
+        """The project's runs, newest first."""
+        return Response(RunSerializer(leaderboard.summaries(self.project), many=True).data)
+
+    @extend_schema(request=NewEvaluationSerializer, responses={202: JobSerializer})
+    def post(self, request: Request) -> Response:
+        """Score a geoparser. The finished job's report names the evaluation."""
+        plan = plan_upload(self.project, validated(NewEvaluationSerializer, request.data))
+        return Response(JobSerializer(queue.start(**plan, user=self.user)).data, 202)
+
+
+class EvaluationDetail(Endpoint):
+    access = Access.MANAGER
+
+    @extend_schema(responses=EvaluationSerializer)
+    def get(self, request: Request, pk: int) -> Response:
+        """A run's report, as `geoloom evaluate --json` prints it."""
+        return Response(EvaluationSerializer(evaluation_or_404(self.project, pk)).data)
+
+    @extend_schema(responses={204: None})
+    def delete(self, request: Request, pk: int) -> Response:
+        """Delete a run."""
+        evaluation_or_404(self.project, pk).delete()
+        return Response(status=204)
+
+
+class Misses(Endpoint):
+    access = Access.MANAGER
+
+    @extend_schema(parameters=[MissQuery], responses=MissSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        """A run's errors, 500 at a time."""
+        asked = validated(MissQuery, request.query_params)
+        misses = evaluation_or_404(self.project, pk).misses.order_by("pk")
+        misses = misses.filter(pk__gt=asked.pop("after"), **asked)
+        return Response(MissSerializer(misses[:MISSES_A_PAGE], many=True).data)
+
+
+class Leaderboard(Endpoint):
+    access = Access.MANAGER
+
+    @extend_schema(parameters=[BoardQuery], responses=RunSerializer(many=True))
+    def get(self, request: Request, version: str) -> Response:
+        """The runs on a release, best first, with paired tests against the best."""
+        asked = validated(BoardQuery, request.query_params)
+        release = release_or_404(self.project, version)
+        found = leaderboard.summaries(self.project, release=release, **asked)
+        return Response(RunSerializer(leaderboard.ranked(found), many=True).data)

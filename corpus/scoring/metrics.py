@@ -1,0 +1,93 @@
+"""The scores of a geoparser, from counts. docs/geoparsers.md defines each."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+NEAR_KM = 161
+# Half of the equator: no error can be larger.
+FARTHEST_KM = 20_039
+
+Floats = NDArray[np.float64]
+
+
+class Tally(NamedTuple):
+    """Numbers of mentions."""
+
+    gold: int = 0
+    predicted: int = 0
+    matched: int = 0
+    overlapping: int = 0
+    # Gold mentions that have an id, those of them that were matched, and those given the right id.
+    gold_ids: int = 0
+    asked_ids: int = 0
+    right_ids: int = 0
+    # The same for coordinates.
+    gold_points: int = 0
+    asked_points: int = 0
+    near_points: int = 0
+
+    @property
+    def right(self) -> int:
+        """Matched, and with the right id wherever the gold has one."""
+        return self.matched - self.asked_ids + self.right_ids
+
+
+Outcome = tuple[Tally, tuple[float, ...]]
+"""One message's counts, and its errors in kilometres."""
+
+
+def share(part: Floats, whole: Floats) -> Floats:
+    return part / np.maximum(whole, 1)
+
+
+class Outcomes:
+    """Messages that came out alike are kept once, with how many there are."""
+
+    def __init__(self, counted: Counter[Outcome]) -> None:
+        self.frequencies = np.array(list(counted.values()), np.float64)
+        self.tallies = np.array([tally for tally, _ in counted], np.float64).reshape(
+            len(counted), -1
+        )
+        errors = sorted((km, row) for row, (_, kms) in enumerate(counted) for km in kms)
+        self.errors_km = np.array([km for km, _ in errors])
+        self.error_rows = np.array([row for _, row in errors], np.int64)
+
+    def total(self) -> Tally:
+        return Tally(*map(int, self.frequencies @ self.tallies))
+
+    def scores(self, weights: NDArray[Any]) -> dict[str, Floats]:
+        """Each score for each row of weights. NaN where the gold cannot judge it."""
+        n = dict(zip(Tally._fields, (weights @ self.tallies).T, strict=True))
+        both = n["gold"] + n["predicted"]
+        ids, points = (np.where(n[name] > 0, 1, np.nan) for name in ("gold_ids", "gold_points"))
+        right = n["matched"] - n["asked_ids"] + n["right_ids"]
+        near = n["matched"] - n["asked_points"] + n["near_points"]
+        return {
+            "precision": share(n["matched"], n["predicted"]),
+            "recall": share(n["matched"], n["gold"]),
+            "f1": share(2 * n["matched"], both),
+            "overlap_precision": share(n["overlapping"], n["predicted"]),
+            "overlap_recall": share(n["overlapping"], n["gold"]),
+            "overlap_f1": share(2 * n["overlapping"], both),
+            "id_accuracy": ids * share(n["right_ids"], n["asked_ids"]),
+            "accuracy_161km": points * share(n["near_points"], n["asked_points"]),
+            **self._distances(weights[:, self.error_rows]),
+            "end_to_end_f1": ids * share(2 * right, both),
+            "end_to_end_f1_161km": points * share(2 * near, both),
+        }
+
+    def _distances(self, weights: Floats) -> dict[str, Floats]:
+        errors = np.r_[self.errors_km, np.nan]
+        count, reached = weights.sum(1), np.cumsum(weights, 1)
+        count = np.where(count > 0, count, np.nan)
+        # The two middle errors, which are the same one when their number is odd.
+        lower = errors[(reached < count[:, None] / 2).sum(1)]
+        upper = errors[(reached <= count[:, None] / 2).sum(1)]
+        return {
+            "mean_error_km": weights @ self.errors_km / count,
+            "median_error_km": np.where(np.isnan(count), np.nan, (lower + upper) / 2),
+            "auc": weights @ np.log1p(self.errors_km) / count / np.log1p(FARTHEST_KM),
+        }

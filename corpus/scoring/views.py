@@ -1,0 +1,131 @@
+from collections import defaultdict
+from itertools import pairwise
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.db.models import F
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from corpus.access import Access, UserRequest, page
+from corpus.errors import Refusal
+from corpus.geoparser.stored import model_path
+from corpus.jobs import queue
+from corpus.models import Project
+from corpus.models.releases import Miss
+from corpus.scoring import leaderboard, runs, wording
+from corpus.scoring.api import evaluation_or_404, plan_upload
+
+_FILE = "*file"
+_SHOWN_IDS = 100
+
+
+class RunForm(forms.Form):
+    built_in = forms.ChoiceField(
+        label="Geoparser", required=False, choices={"": "Its output, in a file", **runs.BUILT_IN}
+    )
+    predicted = forms.FileField(required=False, help_text="Message records with mentions.")
+    release = forms.ChoiceField(label="Against", required=False)
+    gold = forms.FileField(required=False, label="Gold file")
+    split = forms.ChoiceField(choices={name: name for name in ("test", "dev", "train", "all")})
+    name = forms.CharField(required=False, max_length=100, label="Name of the run")
+    lenient = forms.BooleanField(
+        required=False, label="Forgive qualifiers and kind nouns, as in “upper Manhattan”"
+    )
+
+    def __init__(self, project: Project, *given: Any) -> None:
+        super().__init__(*given)
+        versions = project.releases.order_by("-pk").values_list("version", flat=True)
+        choices = {version: f"Release {version}" for version in versions}
+        self.initial["release"] = next(iter(choices), "")
+        choices |= {"": "The project as it stands", _FILE: "A gold file"}
+        self.fields["release"].choices = choices  # type: ignore[attr-defined]
+
+    def asked(self) -> dict[str, Any]:
+        asked = dict(self.cleaned_data)
+        if asked["release"] == _FILE and asked.pop("release") and not asked["gold"]:
+            raise Refusal("Choose the gold file.")
+        return asked
+
+
+@page(Access.MANAGER)
+def evaluations(request: UserRequest, project: Project) -> HttpResponse:
+    form = RunForm(project, request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            return redirect(queue.start(**plan_upload(project, form.asked()), user=request.user))
+        except Refusal as refusal:
+            form.add_error(None, str(refusal))
+    grouped = defaultdict(list)
+    for run in leaderboard.summaries(project):
+        grouped[run["release"] and (run["release"], run["split"], run["lenient"])].append(run)
+    others = grouped.pop(None, [])
+    boards = [*map(leaderboard.ranked, grouped.values()), *filter(None, [others])]
+    context = {"form": form, "boards": boards, "trained": model_path(project).exists()}
+    return render(request, "scoring/list.html", {"project": project, **context})
+
+
+@page(Access.MANAGER)
+def evaluation(request: UserRequest, project: Project, pk: int) -> HttpResponse:
+    run = evaluation_or_404(project, pk)
+    if request.method == "POST" and "delete" in request.POST:
+        run.delete()
+        return redirect("evaluations", project.slug)
+    report = run.report
+    context = {
+        "run": run,
+        "basis": wording.basis(report),
+        "tables": [wording.score_table(report), *wording.breakdown_tables(report)],
+        "errors": _errors(report),
+        "mismatches": [
+            (wording.MISMATCHES[kind], len(ids), ids[:_SHOWN_IDS])
+            for kind, ids in report["mismatches"].items()
+            if ids
+        ],
+    }
+    return render(request, "scoring/run.html", {"project": project, **context})
+
+
+def _errors(report: dict[str, Any]) -> list[tuple[str, str, int]]:
+    return [(kind, label, report["errors"][kind]) for kind, label in wording.KINDS.items()]
+
+
+@page(Access.MANAGER)
+def misses(request: UserRequest, project: Project, pk: int) -> HttpResponse:
+    run = evaluation_or_404(project, pk)
+    found = run.misses.order_by("pk")
+    if (kind := request.GET.get("kind")) in wording.KINDS:
+        found = found.filter(kind=kind)
+    if kind == "place":
+        found = found.order_by(F("error_km").desc(nulls_last=True), "pk")
+    shown = Paginator(found, 25).get_page(request.GET.get("page"))
+    context = {
+        "run": run,
+        "kind": kind,
+        "errors": _errors(run.report),
+        "most": runs.MOST_MISSES,
+        "page": shown,
+        "misses": [(miss, wording.KINDS[miss.kind], _stretches(miss)) for miss in shown],
+        "places": [{"gold": miss.gold, "predicted": miss.predicted} for miss in shown],
+    }
+    return render(request, "scoring/misses.html", {"project": project, **context})
+
+
+def _stretches(miss: Miss) -> list[tuple[str, str]]:
+    """The excerpt in pieces, each with which of the two spans cover it."""
+    spans = {
+        side: [
+            min(max(mention[end] - miss.offset, 0), len(miss.excerpt)) for end in ("start", "end")
+        ]
+        for side in ("gold", "predicted")
+        if (mention := getattr(miss, side))
+    }
+    edges = sorted({0, len(miss.excerpt), *(edge for span in spans.values() for edge in span)})
+    return [
+        (
+            miss.excerpt[start:end],
+            " ".join(s for s, span in spans.items() if span[0] <= start < span[1]),
+        )
+        for start, end in pairwise(edges)
+    ]

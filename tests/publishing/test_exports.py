@@ -1,0 +1,263 @@
+import csv
+import io
+import json
+import tracemalloc
+from datetime import UTC, datetime
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from corpus.database import insert_rows
+from corpus.errors import Refusal
+from corpus.exports.exporting import export
+from corpus.exports.formats import FORMATS, format_of
+from corpus.exports.records import EVERY, PAGE, records
+from corpus.importing.storing import store
+from corpus.models import Answer, Dispute, Mention, Project, Worker
+from corpus.records import AnswerRecord, MentionRecord, Record
+from corpus.sources import Report, read
+from corpus.tokens import tokenize
+from tests.publishing.corpora import LYON, PARIS, record
+from tests.support.projects import add_message, api_client
+
+NOON = datetime(2015, 1, 21, 12, tzinfo=UTC)
+AWKWARD = [
+    record(
+        "1234567890123456789",
+        "🔥🔥 Fire near [Paris] and [Lyon]",
+        {**PARIS, "flags": ["vague"]},
+        LYON,
+        author_location="=Queens",
+        created_at=NOON,
+        lat=40.7,
+        lon=-73.8,
+    ),
+    record("crlf", 'Flood\r\nwarning\tfor  "[Paris]" \rtoday ', PARIS),
+    record("markup", "&#61; a<b &amp; <i>[Paris]</i> ]]>", PARIS),
+    record("formula", '=HYPERLINK("x") [Paris]', PARIS),
+    record("handle", "@ana (really) 'tis [Zzyxland]"),
+    record("quote", "'=kept as typed"),
+    record("hashtag", "#prayfor[paris]", PARIS),
+    record("NA", "NA"),
+]
+
+
+def exported(project, name="jsonl", **options):
+    return b"".join(export(project, FORMATS[name], **options))
+
+
+def lines(project, **options):
+    return [json.loads(line) for line in exported(project, **options).splitlines()]
+
+
+def essence(found):
+    return [
+        (r.id, r.text, [(m.start, m.end, m.geonames_id, m.lat, m.lon, m.flags) for m in r.mentions])
+        for r in found
+    ]
+
+
+@pytest.mark.databases
+def test_a_complete_message_is_written_as_its_record(project):
+    store(project, [record("7", "[Paris] or [Zzyx]", PARIS, author="a", created_at=NOON)])
+
+    nowhere = dict.fromkeys(PARIS)
+    assert lines(project) == [
+        {
+            "id": "7",
+            "text": "Paris or Zzyx",
+            "author": "a",
+            "created_at": "2015-01-21T12:00:00Z",
+            "status": "complete",
+            "mentions": [
+                {"start": 0, "end": 5, "text": "Paris", **PARIS, "flags": []},
+                {"start": 9, "end": 13, "text": "Zzyx", **nowhere, "flags": []},
+            ],
+        }
+    ]
+
+
+@pytest.mark.databases
+def test_only_accepted_messages_have_mentions_and_only_votes_are_answers(project):
+    answers = [AnswerRecord("A3MARKETID", [(0, 5)]), AnswerRecord("cheat", []), AnswerRecord()]
+    store(project, [Record(id="open", text="Paris", answers=answers), record("done", "Hello")])
+    Answer.objects.filter(worker__external_id="cheat").update(excluded="blocked")
+    message = project.messages.get(source_id="open")
+    about = {"project": project, "category": "ADJ", "reason": "Paris", "suggested": True}
+    Dispute.objects.create(message=message, start=0, end=5, **about)
+
+    assert [line["id"] for line in lines(project)] == ["done"]
+    undecided, complete = lines(project, everything=True, answers=True, disputes=True)
+    worker = Worker.objects.get(external_id="A3MARKETID")
+    assert undecided == {
+        "id": "open",
+        "text": "Paris",
+        "status": "tagging",
+        "answers": [
+            {"worker": f"worker-{worker.pk}", "spans": [[0, 5]]},
+            {"worker": None, "spans": []},
+        ],
+        "disputes": [{"start": 0, "end": 5, "category": "ADJ", "confirmed": False}],
+    }
+    assert complete["mentions"] == []
+
+
+def test_a_place_chosen_by_one_expert_says_so(project):
+    store(project, [record("1", "[Paris]", PARIS)])
+    Mention.objects.update(decided_by="one expert")
+
+    for name in ("jsonl", "csv", "geojson", "lgl", "label-studio"):
+        assert b"one expert" in exported(project, name)
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "geocorpora", "lgl", "label-studio"])
+def test_texts_spans_and_places_survive_the_round_trip(project, tmp_path, name):
+    store(project, AWKWARD)
+    (tmp_path / "file").write_bytes(exported(project, name))
+
+    copy, report = Project.objects.create(slug="copy"), Report()
+    store(copy, read(tmp_path / "file", report=report), report=report)
+
+    assert report.summary() == []
+    assert essence(records(copy, statuses=EVERY)) == essence(AWKWARD)
+    if name != "lgl":
+        first = next(records(copy))
+        assert (first.created_at, first.author_location, first.lon) == (NOON, "=Queens", -73.8)
+
+
+@pytest.mark.parametrize("name", ["jsonl", "csv", "label-studio"])
+def test_answers_and_unfinished_messages_survive_the_round_trip(project, tmp_path, name):
+    answers = [AnswerRecord("x", [(3, 8)]), AnswerRecord("y", []), AnswerRecord(None, [(3, 8)])]
+    waiting = record("waiting", "At [Paris]", status="geocoding")
+    store(project, [Record(id="open", text="In Paris", answers=answers), waiting])
+    (tmp_path / "file").write_bytes(exported(project, name, everything=True, answers=True))
+
+    copy = Project.objects.create(slug="copy")
+    store(copy, read(tmp_path / "file"))
+
+    one, two = records(copy, statuses=EVERY, answers=True)
+    assert (one.status, one.mentions, two.status) == ("tagging", None, "alternates")
+    assert [(bool(a.worker), a.spans) for a in one.answers] == [
+        (bool(a.worker), a.spans) for a in answers
+    ]
+
+
+@settings(max_examples=40)
+@given(st.text(st.characters(codec="utf-8", min_codepoint=32) | st.sampled_from("=@'\"&;\r\n\t")))
+def test_any_text_keeps_its_offsets(tmp_path_factory, start):
+    text = f"{start.translate({0xFFFE: None, 0xFFFF: None})} in Paris"
+    original = Record(
+        id="1", text=text, mentions=[MentionRecord(len(text) - 5, len(text), "Paris")]
+    )
+    path = tmp_path_factory.mktemp("export") / "file"
+    for name in ("jsonl", "csv", "geocorpora", "lgl", "label-studio"):
+        path.write_bytes(b"".join(FORMATS[name].write([original])))
+        assert essence(read(path)) == essence([original]), name
+
+
+@pytest.mark.parametrize("name", ["csv", "geocorpora"])
+def test_a_formula_stays_text_in_a_spreadsheet(project, name):
+    texts = ['=HYPERLINK("x")', "+cmd|' /C calc'!A0", "@SUM(1)", "-2+SUM(1)", "\t=1"]
+    store(project, [record(f"=id{n}", f"[{text}]", author=text) for n, text in enumerate(texts)])
+
+    table = io.StringIO(exported(project, name).decode("utf-8-sig"), newline="")
+    rows = list(csv.reader(table, delimiter="," if name == "csv" else "\t"))
+
+    assert len(rows) == 1 + len(texts)
+    assert [cell for row in rows for cell in row if cell.lstrip()[:1] in set("=+-@")] == []
+
+
+def test_conll_cuts_hashtags_at_the_edges_of_mentions(project, tmp_path):
+    store(project, [record(1, "#PrayFor[Serbia]And[Bosnia]"), record(2, "[New York][Paris]!")])
+
+    assert exported(project, "conll").decode().replace("\t", " ").split("\n\n") == [
+        "# O\nPrayFor O\nSerbia B-LOC\nAnd O\nBosnia B-LOC",
+        "New B-LOC\nYork I-LOC\nParis B-LOC\n! O",
+        "",
+    ]
+
+
+def test_conll_keeps_tokens_and_mentions_through_the_reader(project, tmp_path):
+    store(project, AWKWARD)
+    (tmp_path / "file").write_bytes(exported(project, "conll"))
+
+    def words(found):
+        return [("".join(r.text.split()), [m.text for m in r.mentions]) for r in found]
+
+    assert words(read(tmp_path / "file")) == words(AWKWARD)
+    assert len(tokenize(next(read(tmp_path / "file")).text)) == len(tokenize(AWKWARD[0].text))
+
+
+def test_geojson_puts_longitude_first_and_keeps_unplaced_mentions(project):
+    store(project, [record(1, "[Paris] and [Zzyx]", PARIS), record(2, "Nothing")])
+
+    placed, unplaced = json.loads(exported(project, "geojson"))["features"]
+
+    assert placed["geometry"] == {"type": "Point", "coordinates": [2.3488, 48.85341]}
+    assert (unplaced["geometry"], unplaced["properties"]["text"]) == (None, "Zzyx")
+
+
+def test_a_character_that_xml_forbids_is_replaced_in_its_place(project):
+    store(project, [record('a"b', "\x07 [Paris]", PARIS)])
+
+    article = ElementTree.fromstring(exported(project, "lgl")).find("article")
+
+    assert (article.get("docid"), article.findtext("text")) == ('a"b', "\ufffd Paris")
+
+
+def test_an_undecided_message_is_never_written_as_naming_no_place(project):
+    add_message(project, "Fire in Paris")
+
+    for name in ("geocorpora", "conll", "lgl"):
+        assert b"Paris" not in exported(project, name, everything=True)
+    with pytest.raises(Refusal, match="no place for answers"):
+        export(project, FORMATS["conll"], answers=True)
+
+
+@pytest.mark.databases
+def test_pages_keep_the_order_of_import_across_stages(project):
+    stages = ["tagging", "complete", "complete", "disputed"] * PAGE
+    fill(project, stages)
+
+    assert [r.status for r in records(project, statuses=EVERY)] == stages
+
+
+def fill(project, stages):
+    columns = ("project_id", "source_id", "text", "status")
+    rows = [(project.pk, str(n), f"Überschwemmung 洪水 {n}", s) for n, s in enumerate(stages)]
+    insert_rows("corpus_message", columns, rows)
+
+
+def test_sixty_thousand_messages_stream_whole_in_flat_memory(project, manager):
+    fill(project, ["complete"] * 60_000)
+    reply = api_client(manager).get("/api/projects/floods/export")
+
+    tracemalloc.start()
+    count, size = 0, 0
+    for chunk in reply.streaming_content:
+        count, size = count + chunk.count("洪水".encode()), size + len(chunk)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+
+    assert count == 60_000
+    assert peak < size / 3
+
+
+def test_the_api_names_the_file_and_refuses_an_unknown_format(project, manager):
+    client = api_client(manager)
+
+    reply = client.get("/api/projects/floods/export?format=geojson")
+
+    assert reply["Content-Disposition"] == 'attachment; filename="floods.geojson"'
+    assert json.loads(b"".join(reply.streaming_content))["features"] == []
+    assert client.get("/api/projects/floods/export?format=pdf").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [("a.TSV.gz", "geocorpora"), ("a.json", "jsonl"), ("a.csv.jsonl", "jsonl"), ("-", "jsonl")],
+)
+def test_the_output_name_chooses_the_format(path, name):
+    assert format_of(path) is FORMATS[name]

@@ -1,0 +1,98 @@
+from django.core.files.uploadedfile import SimpleUploadedFile
+from playwright.sync_api import expect
+
+from corpus.importing.storing import store
+from tests.publishing.corpora import PARIS, PARIS_TEXAS, fires, record, release, write
+from tests.support.projects import api_client, run_jobs
+
+
+def finish_job(page):
+    page.wait_for_url("**/jobs/*/")
+    run_jobs()
+
+
+def test_download_release_score_and_browse_the_errors(
+    live_server, new_page, project, manager, tmp_path
+):
+    markup = "🔥 <img src=x onerror=alert(1)> in [Paris]"
+    store(project, [record("odd", markup, PARIS), *fires(9)])
+    wrong = record("odd", markup, {**PARIS_TEXAS, "name": "<i>Paris</i>"})
+    page = new_page(manager)
+
+    page.goto(f"{live_server}/projects/floods/export/")
+    page.get_by_label("CoNLL").check()
+    expect(page.get_by_label("Each worker’s answer")).to_be_disabled()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download").click()
+    assert download.value.path().read_text().count("Paris\tB-LOC") == 10
+
+    page.get_by_role("link", name="Releases").click()
+    page.get_by_label("Version").fill("1.0")
+    page.get_by_role("button", name="Make the release").click()
+    finish_job(page)
+    expect(page.get_by_role("heading", name="Credit and citation")).to_be_visible()
+
+    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_label("Predicted").set_input_files(write(tmp_path / "mine", [wrong, *fires(9)]))
+    page.get_by_label("Split").select_option("all")
+    page.get_by_role("button", name="Score").click()
+    finish_job(page)
+    expect(page.get_by_role("row", name="Right GeoNames id")).to_contain_text("0.900")
+
+    page.get_by_role("link", name="Browse the errors").click()
+    expect(page.locator(".miss")).to_contain_text("<img src=x onerror=alert(1)> in Paris")
+    expect(page.locator(".miss mark.gold.predicted")).to_have_text("Paris")
+    expect(page.locator(".leaflet-tooltip")).to_have_text(
+        ["Gold: Paris", "Predicted: <i>Paris</i>"]
+    )
+
+
+def test_pasted_text_is_marked_and_mapped_by_the_chosen_model(
+    live_server, new_page, project, manager
+):
+    store(project, [record(n, f"Storm {n} in [Paris]", PARIS_TEXAS) for n in range(9)])
+    page = new_page(manager)
+    page.goto(f"{live_server}/projects/floods/geoparsers/")
+    page.get_by_role("button", name="Train").click()
+    finish_job(page)
+
+    page.get_by_label("Text").fill("🔥🔥 <b>Hail</b> in Paris today")
+
+    expect(page.locator("#marked")).to_have_text("🔥🔥 <b>Hail</b> in Paris today")
+    expect(page.locator("#mentions")).to_contain_text("Texas")
+    page.get_by_label("Model").select_option("")
+    expect(page.locator("#mentions")).to_contain_text("France")
+    expect(page.locator(".leaflet-tooltip")).to_have_text("Paris")
+
+
+def test_the_leaderboard_ranks_runs_and_tests_them_against_the_best(project, manager, tmp_path):
+    release(project, fires(40), split="50/0/50")
+    client, url = api_client(manager), "/api/projects/floods"
+    blind = write(tmp_path / "blind", [record(r.id, r.text) for r in fires(40)]).read_bytes()
+    for run in (
+        {"predicted": SimpleUploadedFile("blind", blind + b"{broken\n")},
+        {"built_in": "trained"},
+        {"built_in": "untrained", "lenient": True},
+    ):
+        reply = client.post(f"{url}/evaluations", {"release": "1.0", **run}, format="multipart")
+        assert reply.status_code == 202
+    run_jobs()
+
+    best, worst = client.get(f"{url}/releases/1.0/leaderboard").json()
+
+    assert (best["name"], best["f1"], worst["name"]) == ("Built-in, trained", 1, "blind")
+    assert "p_f1" not in best
+    assert worst["p_f1"] < 0.001
+    report = client.get(f"{url}/evaluations/{worst['id']}").json()["report"]
+    assert report["unreadable_lines"][0].startswith("blind, line 41")
+    assert len(client.get(f"{url}/evaluations/{worst['id']}/errors?kind=missed").json()) == 20
+    assert len(client.get(f"{url}/evaluations").json()) == 3
+
+
+def test_a_trained_run_is_never_scored_on_what_it_learned_from(project, manager):
+    release(project, fires(10))
+
+    for against in ({}, {"release": "1.0", "split": "all"}):
+        body = {"built_in": "trained", **against}
+        reply = api_client(manager).post("/api/projects/floods/evaluations", body)
+        assert "dev or test split" in reply.json()["detail"]
