@@ -5,17 +5,16 @@ from dataclasses import asdict
 import numpy as np
 from scipy.optimize import minimize
 
-from corpus.gazetteer.context import RELATIONS, SOURCES, Context
+from corpus.gazetteer.context import RELATIONS, SOURCES
 from corpus.gazetteer.facts import Kind
-from corpus.gazetteer.mentions import mentioned_names, passages
+from corpus.gazetteer.mentions import read_names
 from corpus.gazetteer.proposing import propose
 from corpus.gazetteer.ranking import (
-    ROUNDS,
     SIZE_GROUP,
     SUITS,
     Weights,
-    beliefs,
     hints,
+    in_context,
     outdone,
     standing,
 )
@@ -31,47 +30,55 @@ LABELS = {
     "outdone": ["loose match"],
     "clues": [f"{source}: {relation}" for source in SOURCES for relation in RELATIONS],
 }
-MATCH_PRIOR = dict(
-    zip(
-        Match,
-        [
-            1,
-            0,
-            1,
-            -0.7,
-            -1,
-            -2,
-            -2,
-            -4,
-            -5,
-            -2.5,
-            -3.5,
-            -5.5,
-            -4,
-            -2,
-            -6.5,
-            -6,
-            -7,
-            -9,
-            -8,
-            -10,
-            -10,
-        ],
-        strict=True,
-    )
-)
-# Each weight's starting value, and how far the data may pull it. The corpora at hand have
-# almost no rivers, hotels or farms to learn from, so those kinds stay where they are put.
+MATCH_PRIOR = {
+    Match.SHORT: 1,
+    Match.NAME: 0,
+    Match.DEMONYM: 1,
+    Match.SPELLING: -0.7,
+    Match.POSTAL: -1,
+    Match.ALTERNATE: -2,
+    Match.INITIALS: -2,
+    Match.CODE: -4,
+    Match.ISO: -5,
+    Match.CORE: -2.5,
+    Match.STRIPPED: -3.5,
+    Match.PART: -5.5,
+    Match.ENDING: -4,
+    Match.SCRIPT: -2,
+    Match.PREFIX: -6.5,
+    Match.WORD: -6,
+    Match.TYPO: -7,
+    Match.OTHER_PREFIX: -9,
+    Match.SOUND: -8,
+    Match.FRAGMENT: -13,
+    Match.CHOSEN: -10,
+}
+KIND_PRIOR = {
+    Kind.CONTINENT: 9,
+    Kind.COUNTRY: 7,
+    Kind.STATE: 2,
+    Kind.COUNTY: 0,
+    Kind.COMMUNE: -3.5,
+    Kind.CAPITAL: 1.5,
+    Kind.SEAT: 0.5,
+    Kind.TOWN: 0,
+    Kind.QUARTER: -0.7,
+    Kind.REGION: 4,
+    Kind.NATURE: 1.5,
+    Kind.LANDMARK: 1.5,
+    Kind.MINOR: -1.5,
+}
+# The corpora at hand have almost no rivers, hotels or farms to learn from, and no searches.
+UNSEEN_KINDS = {Kind.COMMUNE, Kind.REGION, Kind.NATURE, Kind.LANDMARK, Kind.MINOR}
+UNSEEN_MATCHES = {Match.PREFIX, Match.OTHER_PREFIX, Match.CHOSEN}
+# Each weight's starting value, and how far the data may pull it.
 PRIOR = {
-    "match": (list(MATCH_PRIOR.values()), [1] * 14 + [0.01, 1, 1, 0.01, 1, 1, 0.01]),
-    "kind": (
-        [9, 5, 2, 0, -3.5, 1.5, 0.5, 0, -0.7, 4, 1.5, 1.5, -1.5],
-        [1] * 4 + [0.01] + [0.5] * 4 + [0.01] * 4,
-    ),
-    "size": ([0.1, 0.1, 0.1, 0.05], [0.02, 0.02, 0.02, 0.0001]),
-    "fame": ([0.02, 0.005, 0.03, 0.08], [0.0001, 0.0001, 0.02, 0.0001]),
+    "match": ([MATCH_PRIOR[m] for m in Match], [int(m not in UNSEEN_MATCHES) for m in Match]),
+    "kind": ([KIND_PRIOR[k] for k in Kind], [int(k not in UNSEEN_KINDS) for k in Kind]),
+    "size": ([0.06, 0.1, 0.1, 0.05], [0, 0.02, 0.02, 0]),
+    "fame": ([0.005, 0.005, 0.03, 0.08], [0, 0, 0.02, 0]),
     "suits": ([3], 1),
-    "outdone": ([-4], 0.3),
+    "outdone": ([-7], 0.3),
     "clues": (
         [
             *(0.5, 1, 1, 0.5, 0.7, 0.5, 0.3, 0.5, 0.2, 0.5, 0.7, 0.7),
@@ -95,31 +102,24 @@ def as_json(weights):
 
 
 def examples(index, text, spans, gold_ids, author_location):
-    """Each passage's proposals, with the positions of the right ones."""
-    mentioned = mentioned_names(text, spans)
-    for names in passages(mentioned, author_location):
-        found = propose(index, names)
-        right = {
-            (int(at), names[found.owner[at]].key)
-            for name, gold in zip(mentioned, gold_ids, strict=True)
-            if gold and name in names
-            for at in np.flatnonzero(
-                (found.owner == names.index(name)) & (found.facts["id"] == gold)
-            )
-        }
-        if right:
-            yield found, right
+    """A text's proposals and the positions of the right ones, unless none is right."""
+    mentioned, names = read_names(text, spans, author_location)
+    found = propose(index, names)
+    right = {
+        (int(at), name.key)
+        for name, gold in zip(mentioned, gold_ids, strict=True)
+        for at in np.flatnonzero((found.owner == names.index(name)) & (found.facts["id"] == gold))
+    }
+    if right:
+        yield found, right
 
 
 def features(found, weights):
     kind = found.facts["kind"]
     groups = np.eye(len(GROUPS))[SIZE_GROUP[kind]]
-    score = standing(found, weights)
-    belief = beliefs(found, score)
-    context = Context(found, belief)
-    for _ in range(ROUNDS):
-        clues = context.clues(belief)
-        belief = beliefs(found, score + weights.clues @ clues)
+    _, listening, heard = in_context(found, standing(found, weights), weights)
+    clues = np.zeros((len(heard), len(kind)))
+    clues[:, listening] = heard
     return np.column_stack(
         [
             np.eye(len(Match))[found.match],

@@ -178,6 +178,6 @@ def _show_changes(report: dict[str, Any], most: int | None) -> None:
         say("`geoloom gazetteer changes` lists them all.")
     counts = [len({copy["geonames_id"] for copy in some}) for some in (dropped, moved)]
     say(
-        f"Of {report['checked']:,} places in use, {counts[0]:,} are not in this edition and "
-        f"{counts[1]:,} have moved. The corpora keep their copies."
+        f"Places in use: {report['checked']:,}, with {counts[0]:,} not in this edition and "
+        f"{counts[1]:,} moved. The corpora keep their copies."
     )

@@ -1,10 +1,12 @@
 """How well each proposed place fits the other names: the text's and the author's."""
 
+from collections import defaultdict
+
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.gazetteer.facts import Kind, unit_vectors
-from corpus.gazetteer.mentions import Origin
+from corpus.gazetteer.facts import Facts, Kind, unit_vectors
+from corpus.gazetteer.mentions import Name, Origin
 from corpus.gazetteer.proposing import Proposals
 
 # A relation holds when this fact of a place equals that fact of another name's place.
@@ -31,52 +33,97 @@ CLUE_REASONS = [
     for other in ("another place in the text", "the author's location", "the place named next")
     for relation in _WORDS
 ]
-_COLUMNS = ["id", "league", "lon", "country", "admin1", "admin2", "unit"]
+_COLUMNS = ["id", "league", "country", "admin1", "admin2", "unit"]
 _OWN, _OTHER = (np.array([_COLUMNS.index(pair[n]) for pair in _EQUAL.values()]) for n in (0, 1))
-_SHARPNESS = np.array([2 * (6371 / km) ** 2 for km in _REACH_KM.values()], np.float32)[
-    :, None, None
-]
-# Only a name's likelier places speak for it.
+_SHARPNESS = np.array([[2 * (6371 / km) ** 2] for km in _REACH_KM.values()], np.float32)
+_COUNTRY, _STATE = int(Kind.COUNTRY), int(Kind.STATE)
+# Places in different countries are unrelated beyond 1,500 km.
+_LEAST_COSINE = float(np.cos(1500 / 6371))
+# Only a name's likelier places speak for it, and its least likely ones do not listen.
 LEAST_BELIEF = 0.004
-MOST_ANCHORS = 12
+MOST_SPEAKING = 12
+MOST_LISTENING = 50
 GAIN = 10
 
 
+def links(names: list[Name]) -> list[tuple[int, int, int]]:
+    """Which name listens to which, and as what source."""
+    numbers = {name: number for number, name in enumerate(names)}
+    passages = defaultdict(list)
+    found = []
+    for name, number in numbers.items():
+        if name.origin is not Origin.QUALIFIER:
+            passages[name.passage].append((number, int(name.origin is Origin.PROFILE)))
+        if name.within:
+            found.append((number, numbers[name.within], 2))
+            if name.within.origin is Origin.QUALIFIER:
+                found.append((numbers[name.within], number, 0))
+    for some in passages.values():
+        found += [(one, other, source) for one, _ in some for other, source in some if one != other]
+    return found
+
+
 class Context:
-    def __init__(self, found: Proposals, belief: NDArray) -> None:
-        facts, owner, names = found.facts, found.owner, found.names
+    """The related pairs among the proposals, worked out once for every round."""
+
+    def __init__(
+        self, found: Proposals, linked: list[tuple[int, int, int]], belief: NDArray
+    ) -> None:
+        owner, names = found.owner, found.names
+        # Sorting keeps each name's proposals together, so `owner` holds for both orders.
         order = (owner - belief / 2).argsort()
-        likely = (np.arange(len(order)) - owner.searchsorted(owner) < MOST_ANCHORS) & (
-            belief[order] > LEAST_BELIEF
-        )
-        self._anchors = anchors = order[likely]
+        most = np.array([len(owner) if name.within else MOST_LISTENING for name in names])
+        place = np.arange(len(owner)) - owner.searchsorted(np.arange(len(names)))[owner]
+        kept = place < most[owner]
+        self.listening, owner = order[kept], owner[kept]
+        speaks = (place[kept] < MOST_SPEAKING) & (belief[self.listening] > LEAST_BELIEF)
 
-        columns = np.ndarray((7, len(facts)), "<u4", facts, 0, (4, facts.itemsize)).copy()
-        kind = facts["kind"]
-        columns[1] = np.where(kind == Kind.STATE, columns[3], 2 * (kind == Kind.COUNTRY))
-        others = np.maximum(columns[:, anchors], 1)
-        related = np.empty((len(RELATIONS), len(anchors), len(facts)), np.float32)
-        np.equal(others[_OTHER, :, None], columns[_OWN, None], out=related[: len(_EQUAL)])
-        # A place does not lie in itself, and is not its own peer.
-        related[: len(_EQUAL) - 1] *= 1 - related[len(_EQUAL) - 1]
-        # The middle of a country says nothing about what is near it.
-        points = unit_vectors(facts) * (kind > Kind.COUNTRY)
-        related[len(_EQUAL) :] = 1 / (1 + _SHARPNESS * (1 - points[:, anchors].T @ points))
-        self._related = related
+        listeners = np.bincount(owner, minlength=len(names))
+        speakers = np.bincount(owner[speaks], minlength=len(names))
+        first = listeners.cumsum() - listeners
+        one, other, source = np.array(linked).T
+        link, speaker = _ranges(first[other], speakers[other])
+        one = one[link]
+        pair, listener = _ranges(first[one], listeners[one])
 
-        numbers = {name: number for number, name in enumerate(names)}
-        links = np.zeros((len(SOURCES), len(names), len(names)), np.float32)
-        for number, name in enumerate(names):
-            if name.origin != Origin.QUALIFIER:
-                links[int(name.origin == Origin.PROFILE), number] = 1
-                links[:, number, number] = 0
-            if name.within in numbers:
-                links[2, numbers[name.within], number] = 1
-                links[0, number, numbers[name.within]] = 1
-        self._links = links[:, owner[anchors]][:, :, owner]
+        facts = found.facts.take(self.listening)
+        related, strength = _relations(facts, listener, speaker[pair])
+        pair, listener = pair[related], listener[related]
+        relation, entry = (strength > 0.01).nonzero()
+        slot = source[link][pair] * (len(RELATIONS) * len(facts)) + listener
+        self._slot = slot[entry] + relation * len(facts)
+        self._speaker = self.listening[speaker][pair][entry]
+        self._strength = GAIN * strength[relation, entry]
 
     def clues(self, belief: NDArray) -> NDArray:
-        """For each source and relation, a row of how strongly each proposal has it."""
-        speaking = self._links * (GAIN * belief[self._anchors, None]).astype(np.float32)
-        support = np.einsum("san,ran->srn", speaking, self._related)
-        return np.log1p(support.reshape(-1, len(belief)))
+        """For each source and relation, a row of how strongly each listening proposal has it."""
+        size = len(CLUE_REASONS) * len(self.listening)
+        support = np.bincount(self._slot, self._strength * belief[self._speaker], size)
+        return np.log(support.astype(np.float32) + 1).reshape(len(CLUE_REASONS), -1)
+
+
+def _ranges(starts: NDArray, counts: NDArray) -> tuple[NDArray, NDArray]:
+    """Many ranges laid end to end: which range each number is from, and the numbers."""
+    which = np.arange(len(counts)).repeat(counts)
+    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
+
+
+def _relations(facts: Facts, one: NDArray, other: NDArray) -> tuple[NDArray, NDArray]:
+    """The pairs that are related at all, and a row for each relation."""
+    kind, country = facts["kind"], facts["country"].copy()
+    league = np.where(kind == _STATE, country, 2 * (kind == _COUNTRY))
+    columns = np.array(
+        [league if name == "league" else facts[name] for name in _COLUMNS], np.uint32
+    )
+    # The middle of a country says nothing about what is near it, so all share a fourth axis.
+    wide = kind <= _COUNTRY
+    points = np.vstack([unit_vectors(facts) * ~wide, wide * np.float32(0.99)]).T.copy()
+    cosine = np.einsum("ij,ij->i", points.take(one, 0), points.take(other, 0))
+    related = ((cosine > _LEAST_COSINE) | (country[one] == country[other])).nonzero()[0]
+    one, other = one[related], other[related]
+
+    equal = columns.take(one, 1)[_OWN] == np.maximum(columns, 1).take(other, 1)[_OTHER]
+    # A place does not lie in itself, and is not its own peer.
+    equal[:-1] &= ~equal[-1]
+    nearness = ~wide[one] / (1 + _SHARPNESS * np.abs(1 - cosine[related]))
+    return related, np.concatenate([equal, nearness])

@@ -79,6 +79,8 @@ class EmbeddedIndex:
         starts = self.starts[self.terms.searchsorted(low)]
         ends = self.starts[self.terms.searchsorted(high, "right")]
         lists = [self.postings[start:end] for start, end in zip(starts, ends, strict=True)]
+        if (ends == starts).all():
+            return NO_FACTS
         found = NO_FACTS
         # A short prefix matches millions, so look among the most prominent places first.
         for first, last in self._stretches():
@@ -111,8 +113,9 @@ class EmbeddedIndex:
 
     def rows(self, facts: Facts) -> list[Row]:
         records = self._records
-        spans = zip(facts["offset"].tolist(), facts["length"].tolist(), strict=True)
-        return _decode_rows(b"\n".join([records[start : start + size] for start, size in spans]))
+        starts = facts["offset"]
+        spans = zip(starts.tolist(), (starts + facts["length"]).tolist(), strict=True)
+        return _decode_rows(b"\n".join([records[start:end] for start, end in spans]))
 
     def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:
         terms, facts = [], []

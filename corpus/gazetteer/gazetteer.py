@@ -1,22 +1,20 @@
 """Everything that the rest of Geoloom asks about places."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
-from itertools import islice, pairwise, repeat
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import repeat
 
 import numpy as np
 
 from corpus.errors import Refusal
 from corpus.gazetteer.countries import country_code
+from corpus.gazetteer.describing import Describer
 from corpus.gazetteer.facts import Facts, Filter, prominence
 from corpus.gazetteer.index import Index
-from corpus.gazetteer.mentions import Name, mentioned_names, passages
+from corpus.gazetteer.mentions import Name, Text, read_names
 from corpus.gazetteer.names import name_key
 from corpus.gazetteer.places import (
-    FEATURE_CLASSES,
-    FEATURE_TYPES,
-    UNIT_DEPTH,
     Box,
     Candidate,
     Place,
@@ -24,11 +22,12 @@ from corpus.gazetteer.places import (
     valid_ids,
 )
 from corpus.gazetteer.proposing import Chosen, Proposals, propose
-from corpus.gazetteer.ranking import Weights, judge
+from corpus.gazetteer.ranking import REASONS, Weights, judge
 from corpus.gazetteer.searching import propose_typed
 from corpus.gazetteer.terms import Field, pack
 
 EXACT = Field.NAME + Field.ALTERNATE + Field.SHORT + Field.POSTAL
+NAMES_AT_ONCE = 150
 LEXICON_AMONG = 400_000
 
 
@@ -38,7 +37,6 @@ class Gazetteer:
         self.weights = Weights.fitted()
         self.edition = edition
         self.named = lru_cache(50_000)(self._named)
-        self._describe = lru_cache(100_000)(self._description)
 
     def rank(
         self,
@@ -50,11 +48,25 @@ class Gazetteer:
         top: int = 100,
     ) -> list[list[Candidate]]:
         """The likeliest places for each span, best first."""
-        mentioned = mentioned_names(text, spans)
-        ranked: dict[Name, list[Candidate]] = {}
-        for names in passages(mentioned, author_location):
-            ranked = self._best(propose(self.index, names, chosen), chosen, top) | ranked
-        return [ranked[name] for name in mentioned]
+        return next(self.rank_many([(text, spans, author_location)], chosen=chosen, top=top))
+
+    def rank_many(
+        self, texts: Iterable[Text], *, chosen: Chosen | None = None, top: int = 100
+    ) -> Iterator[list[list[Candidate]]]:
+        """What `rank` gives for each text, spans and author's location, in less time."""
+        read = (read_names(*text) for text in texts)
+        while True:
+            batch, names = [], []
+            for mentioned, distinct in read:
+                batch.append(mentioned)
+                names += distinct
+                if len(names) + len(batch) >= NAMES_AT_ONCE:
+                    break
+            if not batch:
+                return
+            best = self._best(propose(self.index, names, chosen), chosen, top) if names else {}
+            for mentioned in batch:
+                yield [best[name] for name in mentioned]
 
     def search(
         self,
@@ -70,7 +82,7 @@ class Gazetteer:
         if (query := query.strip()).isdecimal() and len(query) <= 10:
             numbered = where.apply(self.index.by_id(valid_ids([int(query)])))
             if len(numbered):
-                return self._candidates(numbered, ["its id"], [1.0])
+                return self._describer.candidates(numbered, ["its id"], [1.0])
         found = propose_typed(self.index, query, where, limit)
         return self._best(found, None, limit)[found.names[0]]
 
@@ -78,22 +90,20 @@ class Gazetteer:
         self, found: Proposals, chosen: Chosen | None, top: int
     ) -> dict[Name, list[Candidate]]:
         belief, reasons = judge(found, self.weights, chosen)
-        order = np.lexsort((-belief, found.owner))
-        edges = pairwise(found.owner.searchsorted(range(len(found.names) + 1)).tolist())
-        lists = {
-            name: order[start : min(end, start + top)]
-            for name, (start, end) in zip(found.names, edges, strict=True)
-            if not name.origin
-        }
-        best = np.concatenate(list(lists.values()))
-        scores = belief[best].round(4).tolist()
-        every = iter(self._candidates(found.facts.take(best), reasons[best].tolist(), scores))
-        return {name: list(islice(every, len(some))) for name, some in lists.items()}
+        names, owner = found.names, found.owner
+        counts = np.bincount(owner, minlength=len(names))
+        wanted = np.minimum(counts, [0 if name.origin else top for name in names])
+        place = np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+        best = np.lexsort((-belief, owner))[place < wanted[owner]]
+        why, scores = REASONS[reasons[best]].tolist(), belief[best].round(4).tolist()
+        every = self._describer.candidates(found.facts.take(best), why, scores)
+        ends = zip(names, wanted.tolist(), wanted.cumsum().tolist(), strict=True)
+        return {name: every[end - count : end] for name, count, end in ends}
 
     def get(self, ids: Iterable[int]) -> dict[int, Candidate]:
         """Places by id. An id that this edition lacks is left out."""
         facts = self.index.by_id(valid_ids(ids))
-        found = self._candidates(facts, repeat("its id"), repeat(1.0))
+        found = self._describer.candidates(facts, repeat("its id"), repeat(1.0))
         return {place.geonames_id: place for place in found}
 
     def largest(self, box: Box, limit: int = 30) -> list[Place]:
@@ -124,26 +134,9 @@ class Gazetteer:
     def _places(self, facts: Facts) -> list[Place]:
         return [Place(*row) for row in self.index.rows(facts)]
 
-    def _candidates(
-        self, facts: Facts, reasons: Iterable[str], scores: Iterable[float]
-    ) -> list[Candidate]:
-        describe = self._describe
-        return [
-            Candidate(*row, (about := describe(row[4:9]))[0], row[1] + about[1], reason, score)
-            for row, reason, score in zip(self.index.rows(facts), reasons, scores, strict=False)
-        ]
-
-    def _description(self, codes: tuple[str, ...]) -> tuple[str, str]:
-        """A place's feature type, and what follows its name in the hierarchy."""
-        feature_class, code, *units = codes
-        labels = self.index.labels
-        above = range(UNIT_DEPTH.get(code, 4) - 1, 0, -1)
-        names = [labels.units.get(".".join(units[:depth])) for depth in above]
-        kind = FEATURE_TYPES.get(code) or labels.feature_types.get(code)
-        kind = kind or FEATURE_CLASSES.get(feature_class, "place")
-        if ".".join(units[: UNIT_DEPTH.get(code, 0)]) in labels.estimated:
-            kind += " (point estimated)"
-        return kind, "".join(f", {name}" for name in names if name)
+    @cached_property
+    def _describer(self) -> Describer:
+        return Describer(self.index)
 
 
 def _country(written: str | None) -> str | None:

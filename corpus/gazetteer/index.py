@@ -17,7 +17,7 @@ class Index(Protocol):
     def labels(self) -> Labels: ...
 
     def find(self, terms: Sequence[bytes], limits: Sequence[int]) -> tuple[NDArray, Facts]:
-        """The first places under each term, and for each place its term's position."""
+        """The first places under each term, in the terms' order, and each one's term."""
 
     def matching(self, terms: Sequence[bytes], prefix: bool, where: Filter, limit: int) -> Facts:
         """The first places under any of the terms, or under terms that begin so."""

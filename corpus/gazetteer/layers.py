@@ -22,7 +22,8 @@ class Layers:
 
     def find(self, terms: Sequence[bytes], limits: Sequence[int]) -> tuple[NDArray, Facts]:
         which, facts = zip(*(index.find(terms, limits) for index in self._both), strict=True)
-        return np.concatenate(which), join(*facts)
+        order = np.concatenate(which).argsort(kind="stable")
+        return np.concatenate(which)[order], join(*facts).take(order)
 
     def matching(self, terms: Sequence[bytes], prefix: bool, where: Filter, limit: int) -> Facts:
         return _best([index.matching(terms, prefix, where, limit) for index in self._both], limit)

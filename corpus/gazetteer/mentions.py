@@ -1,7 +1,7 @@
 """The distinct names in a text, and which of them say where another one is."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -28,14 +28,38 @@ class Name:
     words: list[str]
     origin: Origin = Origin.MENTION
     within: "Name | None" = None
+    # The same object for all names that are weighed against each other.
+    passage: object = None
+    # Whether the text breaks off here, as in "flood in San Fr…".
+    cut: bool = False
 
     @property
     def key(self) -> str:
         return "".join(self.words)
 
 
-def mentioned_names(text: str, spans: Iterable[Sequence[int]]) -> list[Name]:
-    """A Name for each span. Repeats share one, unless another name follows them."""
+Text = tuple[str, Iterable[Sequence[int]], str | None]
+"""A text, the spans of its mentions, and its author's location."""
+
+
+def read_names(
+    text: str, spans: Iterable[Sequence[int]], author_location: str | None
+) -> tuple[list[Name], list[Name]]:
+    """The name at each span, and all distinct names: those, their qualifiers and the author's."""
+    mentioned = _mentioned(text, spans)
+    distinct = list(dict.fromkeys(mentioned))
+    names = list(dict.fromkeys(distinct + [name.within for name in distinct if name.within]))
+    for start in range(0, len(distinct), NAMES_A_PASSAGE):
+        profile = _profile(author_location) if author_location else []
+        names += profile
+        passage = object()
+        for name in distinct[start : start + NAMES_A_PASSAGE] + profile:
+            name.passage = passage
+    return mentioned, names
+
+
+def _mentioned(text: str, spans: Iterable[Sequence[int]]) -> list[Name]:
+    """Repeats share one Name, unless another name follows them."""
     spans = [(start, end) for start, end in spans]
     shared: dict[tuple[str, Name | None, Origin], Name] = {}
 
@@ -55,22 +79,14 @@ def mentioned_names(text: str, spans: Iterable[Sequence[int]]) -> list[Name]:
         elif after := _AFTER.match(text, end):
             within = named(after[1] or after[2], None, Origin.QUALIFIER)
         by_span[start, end] = named(text[start:end], within, Origin.MENTION)
+        by_span[start, end].cut |= end == len(text) or text.startswith(("…", ".."), end)
         following = (start, end)
     return [by_span[span] for span in spans]
 
 
-def profile_names(location: str) -> list[Name]:
+def _profile(location: str) -> list[Name]:
     names: list[Name] = []
     for part in reversed(_PROFILE_PARTS.split(location[:200])[:MOST_PROFILE_PARTS]):
         if words := split_words(part):
             names.append(Name(part, words, Origin.PROFILE, names[-1] if names else None))
     return names
-
-
-def passages(mentioned: list[Name], author_location: str | None) -> Iterator[list[Name]]:
-    """Groups of names to judge together, each with its qualifiers and the author's location."""
-    distinct = list(dict.fromkeys(mentioned))
-    for start in range(0, len(distinct), NAMES_A_PASSAGE):
-        names = distinct[start : start + NAMES_A_PASSAGE]
-        names += [name.within for name in names if name.within]
-        yield [*dict.fromkeys(names), *profile_names(author_location or "")]

@@ -1,7 +1,8 @@
 """Gathering the places that each name could mean."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from rapidfuzz.distance import OSA
 from corpus.gazetteer.facts import Facts, Filter, join
 from corpus.gazetteer.index import Index
 from corpus.gazetteer.mentions import Name, Origin
-from corpus.gazetteer.names import name_words
+from corpus.gazetteer.names import name_key, name_words
 from corpus.gazetteer.places import valid_ids
 from corpus.gazetteer.readings import (
     MOST_WORDS,
@@ -20,19 +21,21 @@ from corpus.gazetteer.readings import (
     exact_readings,
     far_readings,
 )
-from corpus.gazetteer.terms import core_key, head, pack
+from corpus.gazetteer.terms import core_key, head, pack_all
 
 Chosen = Mapping[str, Mapping[int, int]]
 """For a name's key, how often experts chose each id."""
 
 # How many places a term may bring, the most prominent first.
 _LIMITS = [20] * len(Match)
-_LIMITS[Match.NAME], _LIMITS[Match.SPELLING], _LIMITS[Match.ALTERNATE] = 200, 100, 60
-_LIMITS[Match.CORE] = _LIMITS[Match.STRIPPED] = 40
+_LIMITS[Match.NAME], _LIMITS[Match.SPELLING], _LIMITS[Match.ALTERNATE] = 120, 60, 50
+_LIMITS[Match.CORE] = _LIMITS[Match.STRIPPED] = 30
 _LIMITS[Match.TYPO] = _LIMITS[Match.FRAGMENT] = 8
 # "San Antonio, Chiapas" may be the thousandth San Antonio.
 _QUALIFIED_LIMITS = [5000 if match <= Match.ALTERNATE else n for match, n in enumerate(_LIMITS)]
 _CONTEXT_LIMITS = [8] * len(Match)
+# NumPy compares with plain integers several times as fast as with members of an enumeration.
+_EXACT, _SOUND = int(Match.CORE), int(Match.SOUND)
 LEAST_SIMILARITY = 0.65
 
 
@@ -48,13 +51,19 @@ class Proposals:
     def take(self, which: NDArray) -> "Proposals":
         return Proposals(self.names, self.owner[which], self.match[which], self.facts.take(which))
 
-    def __add__(self, other: "Proposals") -> "Proposals":
-        owner, match = np.hstack([(self.owner, self.match), (other.owner, other.match)])
-        return Proposals(self.names, owner, match, join(self.facts, other.facts))
+    def plus(self, more: Sequence[tuple[int, Match, Facts]]) -> "Proposals":
+        """With further places, each list for one name under one match."""
+        if not more:
+            return self
+        owners, matches, lists = zip(*more, strict=True)
+        sizes = [len(facts) for facts in lists]
+        owner, match = np.repeat([owners, matches], sizes, 1)
+        return self + Proposals(self.names, owner, match, join(*lists))
 
-    def plus(self, owner: int, match: Match, facts: Facts) -> "Proposals":
-        size = len(facts)
-        return self + Proposals(self.names, np.full(size, owner), np.full(size, match), facts)
+    def __add__(self, other: "Proposals") -> "Proposals":
+        owner = np.concatenate([self.owner, other.owner])
+        match = np.concatenate([self.match, other.match])
+        return Proposals(self.names, owner, match, join(self.facts, other.facts))
 
     def distinct(self) -> "Proposals":
         """Each place once for each name, under its closest match."""
@@ -76,31 +85,37 @@ def propose(index: Index, names: list[Name], chosen: Chosen | None = None) -> Pr
     found = _look_up(index, names, readings)
     if unsure := _unsure(found, readings):
         found = _look_further(index, found, unsure)
-    for number, name in enumerate(names if chosen else ()):
-        if chosen and not name.origin and (ids := chosen.get(name.key)):
-            found = found.plus(number, Match.CHOSEN, index.by_id(valid_ids(ids)))
+    if chosen:
+        found = found.plus(
+            [
+                (number, Match.CHOSEN, index.by_id(valid_ids(ids)))
+                for number, name in enumerate(names)
+                if not name.origin and (ids := chosen.get(name.key))
+            ]
+        )
     return found.distinct()
 
 
 def _unsure(found: Proposals, numbers: Iterable[int]) -> list[int]:
     """Names that no place bears, or only hamlets and farms, which a misspelling can hit too."""
-    facts, exact = found.facts, found.match <= Match.CORE
+    facts, exact = found.facts, found.match <= _EXACT
     standing = (facts["size"] > 0) | (facts["fame"] >= 20) | (facts["unit"] > 0)
     sure, borne = set(found.owner[exact & standing].tolist()), set(found.owner[exact].tolist())
     return [n for n in numbers if n not in (borne if len(found.names[n].words) > 1 else sure)]
 
 
 def _look_up(index: Index, names: list[Name], readings: dict[int, list[Reading]]) -> Proposals:
-    terms, limits, codes = [], [], []
+    terms: list[str] = []
+    limits, codes = [], []
     for number, some in readings.items():
         name = names[number]
         most = _CONTEXT_LIMITS if name.origin and not name.within else _LIMITS
         if name.within and not name.origin:
             most = _QUALIFIED_LIMITS
-        terms += [pack(term) for term, _ in some]
+        terms += [term for term, _ in some]
         limits += [most[match] for _, match in some]
         codes += [number << 5 | match for _, match in some]
-    which, facts = index.find(terms, limits)
+    which, facts = index.find(pack_all(terms), limits)
     found = np.array(codes, np.intp)[which]
     return Proposals(names, found >> 5, found & 31, facts)
 
@@ -108,50 +123,64 @@ def _look_up(index: Index, names: list[Name], readings: dict[int, list[Reading]]
 def _look_further(index: Index, found: Proposals, unsure: list[int]) -> Proposals:
     names = found.names
     readings: dict[int, list[Reading]] = {}
+    cuts = _split_pairs(index, names, unsure)
+    begun = []
     for number in unsure:
         name = names[number]
-        if name.origin != Origin.QUALIFIER and (pair := _split_pair(index, name)):
-            words, name.within = pair
-            readings[number] = close_readings(words)
+        if cut := cuts.get(number):
+            name.within = Name("", name.words[cut:], Origin.QUALIFIER)
+            readings[number] = close_readings(name.words[:cut])
             readings[len(names)] = exact_readings(name.within.key)
             names.append(name.within)
         elif not name.origin:
             readings[number] = far_readings(name.text, name.words)
+            if name.cut and len(name.key) > 3:
+                begun.append((number, Match.PREFIX, beginning(index, "n", name.key, Filter(), 5)))
     if not readings:
         return found
     further = _look_up(index, names, readings)
-    keep = further.match != Match.SOUND
+    keep = further.match != _SOUND
     if len(heard := (~keep).nonzero()[0]):
         rows = index.rows(further.facts.take(heard))
         for at, row in zip(heard.tolist(), rows, strict=True):
             written, listed = core_key(names[further.owner[at]].words), core_key(name_words(row[1]))
             similar = OSA.normalized_similarity(written, listed) >= LEAST_SIMILARITY
             keep[at] = similar or not written.isascii()
-    found += further.take(keep.nonzero()[0])
-    for number in readings:
-        # Posts are cut off in the middle of a name: "flood in San Fr…".
-        name, term = names[number], "n" + names[number].key
-        if not name.origin and len(name.key) > 3 and head(term) == term.encode():
-            found = found.plus(
-                number, Match.PREFIX, index.matching([head(term)], True, Filter(), 5)
+    return (found + further.take(keep.nonzero()[0])).plus(begun)
+
+
+def beginning(index: Index, fields: str, key: str, where: Filter, limit: int) -> Facts:
+    """The most prominent places with a key that begins so."""
+    terms = [head(field + key) for field in fields]
+    if terms[0].decode()[1:] == key:
+        return index.matching(terms, True, where, limit)
+    # Long terms keep only their beginning, so the rest is checked against the name itself.
+    facts = index.matching(terms, True, where, 2000)
+    return facts[np.array([name_key(row[1]).startswith(key) for row in index.rows(facts)], bool)]
+
+
+def _split_pairs(index: Index, names: list[Name], numbers: list[int]) -> dict[int, int]:
+    """Where to cut each name that, like "Springfield, IL", ends with the place it lies in."""
+    trials = [
+        (number, cut, words)
+        for number in numbers
+        if names[number].origin is not Origin.QUALIFIER
+        if len(words := names[number].words) <= MOST_WORDS
+        for cut in range(len(words) - 1, max(len(words) - 4, 0), -1)
+    ]
+    if not trials:
+        return {}
+    keys = ["".join(part) for _, cut, words in trials for part in (words[:cut], words[cut:])]
+    terms = [field + key for key in keys for field in "nabp"]
+    which, facts = index.find(pack_all(terms), [5000, 60, 1, 8, 20, 8, 8, 8] * len(trials))
+    edges = which.searchsorted(np.arange(0, len(terms) + 1, 4)).tolist()
+    cuts = {}
+    for trial, (number, cut, _) in enumerate(trials):
+        start, middle, end = edges[2 * trial : 2 * trial + 3]
+        if start < middle < end and (units := set(facts["unit"][middle:end].tolist()) - {0}):
+            around = (
+                facts[level][start:middle].tolist() for level in ("country", "admin1", "admin2")
             )
-    return found
-
-
-def _split_pair(index: Index, name: Name) -> tuple[list[str], Name] | None:
-    """Reads "Springfield, IL" or "ParisTexas" as a name and the place that it lies in."""
-    words = name.words
-    if not 1 < len(words) <= MOST_WORDS:
-        return None
-    cuts = range(1, min(len(words), 5))
-    parts = [Name("", part, Origin.QUALIFIER) for n in cuts for part in (words[:n], words[n:])]
-    for first, rest in zip(parts[::2], parts[1::2], strict=True):
-        first.within, first.origin = rest, Origin.MENTION
-    found = _look_up(index, parts, {n: exact_readings(part.key) for n, part in enumerate(parts)})
-    for number in range(0, len(parts), 2):
-        units = found.facts["unit"][found.owner == number + 1]
-        heads = found.facts[found.owner == number]
-        around = {*heads["country"].tolist(), *heads["admin1"].tolist(), *heads["admin2"].tolist()}
-        if around.intersection(units.tolist()) - {0}:
-            return parts[number].words, parts[number + 1]
-    return None
+            if not units.isdisjoint(chain(*around)):
+                cuts[number] = cut
+    return cuts

@@ -6,21 +6,22 @@ fitting of the weights (`python -m benchmarks.ranking --fit`), go beyond the pap
 
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import pairwise
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.gazetteer.context import CLUE_REASONS, Context
+from corpus.gazetteer.context import CLUE_REASONS, Context, links
 from corpus.gazetteer.facts import Kind
 from corpus.gazetteer.mentions import Name
 from corpus.gazetteer.proposing import Chosen, Proposals
-from corpus.gazetteer.readings import MATCH_REASONS, Match
+from corpus.gazetteer.readings import MATCH_REASONS, TRUST, Match
 
 Floats = NDArray[np.floating]
 ROUNDS = 2
 # The most belief that earlier choices get, so that "Paris, France" can still overrule them.
-MOST_TRUST = 0.9
+MOST_CHOSEN_SHARE = 0.9
 _TOWNS = (Kind.CAPITAL, Kind.SEAT, Kind.TOWN, Kind.QUARTER)
 _HINTS = {
     "county co parish district municipality borough regency kreis": (Kind.COUNTY, Kind.COMMUNE),
@@ -42,6 +43,7 @@ _HINT_OF = {word: n for n, words in enumerate(_HINTS, 1) for word in words.split
 SUITS = np.array([[kind in kinds for kind in Kind] for kinds in [(), *_HINTS.values()]], float)
 # Population counts differently for countries, divisions, towns and the rest.
 SIZE_GROUP = np.array([0, 0, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3])
+_TRUST = np.array([TRUST[match] for match in Match])
 _BY_CHOICE, _BY_STANDING = len(CLUE_REASONS), len(CLUE_REASONS) + 1
 REASONS = np.array(
     [
@@ -50,7 +52,7 @@ REASONS = np.array(
         for match in Match
     ],
     object,
-)
+).ravel()
 
 
 @dataclass(frozen=True)
@@ -95,11 +97,12 @@ def standing(found: Proposals, weights: Weights) -> Floats:
 def outdone(found: Proposals) -> NDArray[np.bool]:
     """Loose matches to a name of several words that some place bears in full.
 
-    However large Jordan is, "Jordan Creek" means a creek if there is one.
+    However large Jordan is, "Jordan Creek" means a creek if there is one. Hotels do not count.
     """
     several = [len(name.words) > 1 for name in found.names]
-    borne = np.bincount(found.owner, found.match <= Match.ALTERNATE, len(several)) * several > 0
-    return borne[found.owner] & (found.match >= Match.STRIPPED)
+    exact = (found.match <= Match.ALTERNATE.value) & (found.facts["kind"] != Kind.MINOR.value)
+    borne = np.bincount(found.owner, exact, len(several)) * several > 0
+    return borne[found.owner] & (found.match >= Match.STRIPPED.value)
 
 
 def beliefs(found: Proposals, score: Floats) -> Floats:
@@ -108,32 +111,45 @@ def beliefs(found: Proposals, score: Floats) -> Floats:
     return odds / np.bincount(found.owner, odds)[found.owner]
 
 
-def judge(found: Proposals, weights: Weights, chosen: Chosen | None) -> tuple[Floats, NDArray]:
-    """The belief in each proposal, and the reason for it."""
-    score = standing(found, weights)
+def in_context(found: Proposals, score: Floats, weights: Weights) -> tuple[Floats, NDArray, Floats]:
+    """The beliefs after the names have heard each other, who listened, and their clues."""
     belief = beliefs(found, score)
-    clue = np.full(len(score), _BY_STANDING)
+    if not len(score) or not (linked := links(found.names)):
+        return belief, np.empty(0, np.intp), np.empty((len(CLUE_REASONS), 0))
+    context = Context(found, linked, belief)
+    trust, strengths = _TRUST[found.match], weights.clues.astype(np.float32)
+    for _ in range(ROUNDS):
+        clues = context.clues(belief * trust)
+        heard = score.copy()
+        heard[context.listening] += np.einsum("c,cn->n", strengths, clues)
+        belief = beliefs(found, heard)
+    return belief, context.listening, clues
+
+
+def judge(found: Proposals, weights: Weights, chosen: Chosen | None) -> tuple[Floats, NDArray]:
+    """The belief in each proposal, and the position of its reason in REASONS."""
+    score, trust = standing(found, weights), _TRUST[found.match]
     if chosen:
         votes = _votes(found, chosen)
         total = np.bincount(found.owner, votes)[found.owner]
-        trust = np.minimum(total / (total + 0.5), MOST_TRUST)
-        belief = (1 - trust) * belief + trust * votes / np.maximum(total, 1)
-        score = np.log(belief)
-    if len(score) and found.owner[0] != found.owner[-1]:
-        context = Context(found, belief)
-        for _ in range(ROUNDS):
-            clues = context.clues(belief)
-            belief = beliefs(found, score + weights.clues @ clues)
-        clues *= weights.clues[:, None]
-        clue = np.where(clues.max(0) > 0.7, clues.argmax(0), clue)
+        share = np.minimum(total / (total + 0.5), MOST_CHOSEN_SHARE)
+        score = np.log((1 - share) * beliefs(found, score) + share * votes / np.maximum(total, 1))
+    belief, listening, clues = in_context(found, score, weights)
+    clue = np.full(len(score), _BY_STANDING)
+    clues *= weights.clues[:, None].astype(np.float32)
+    telling = (clues.max(0) > 0.7).nonzero()[0]
+    clue[listening[telling]] = clues.take(telling, 1).argmax(0)
     if chosen:
-        clue[votes > 0] = _BY_CHOICE
-    return belief, REASONS[found.match, clue]
+        clue[votes > 0], trust[votes > 0] = _BY_CHOICE, 1
+    # A list of loose matches may not hold the place at all.
+    belief *= np.bincount(found.owner, belief * trust)[found.owner]
+    return belief, found.match * (_BY_STANDING + 1) + clue
 
 
 def _votes(found: Proposals, chosen: Chosen) -> Floats:
     votes = np.zeros(len(found.owner))
-    for number, name in enumerate(found.names):
-        for geonames_id, count in chosen.get(name.key, {}).items():
-            votes[(found.owner == number) & (found.facts["id"] == geonames_id)] = count
+    edges = pairwise(found.owner.searchsorted(np.arange(len(found.names) + 1)).tolist())
+    for name, (start, end) in zip(found.names, edges, strict=True):
+        if counts := chosen.get(name.key):
+            votes[start:end] = [counts.get(n, 0) for n in found.facts["id"][start:end].tolist()]
     return votes

@@ -2,12 +2,11 @@
 
 import re
 from enum import IntEnum
-from string import ascii_lowercase
 
 from anyascii import anyascii
 
 from corpus.gazetteer.names import name_key, name_words
-from corpus.gazetteer.terms import core_key, sound_key
+from corpus.gazetteer.terms import core_key, deletions, sound_key
 from corpus.gazetteer.vocabulary import (
     DEMONYM_ENDINGS,
     GENERIC_WORDS,
@@ -64,11 +63,19 @@ MATCH_REASONS = {
     Match.PART: "names a part of it",
     Match.ENDING: "may be the word for its people",
     Match.SCRIPT: "same name in another script",
-    Match.TYPO: "one letter differs",
+    Match.TYPO: "a letter or two differs",
     Match.SOUND: "similar spelling",
     Match.WORD: "a word of its name",
     Match.FRAGMENT: "its name is part of the mention",
     Match.CHOSEN: "another name",
+}
+
+# How often the place is among those found in such a way at all. Set by judgement.
+TRUST = dict.fromkeys(Match, 1.0) | {
+    **dict.fromkeys([Match.ALTERNATE, Match.CODE], 0.85),
+    **dict.fromkeys([Match.STRIPPED, Match.PART, Match.ENDING, Match.SCRIPT, Match.ISO], 0.75),
+    **dict.fromkeys([Match.INITIALS, Match.PREFIX, Match.WORD, Match.TYPO], 0.5),
+    **dict.fromkeys([Match.OTHER_PREFIX, Match.SOUND, Match.FRAGMENT], 0.25),
 }
 
 Reading = tuple[str, Match]
@@ -130,8 +137,10 @@ def far_readings(name: str, words: list[str]) -> list[Reading]:
     if not key.isascii():
         key = name_key(anyascii(name[:MOST_LETTERS]))
         readings += _names(key, Match.SCRIPT)
-    if 4 <= len(key) <= 22:
-        readings += [("n" + other, Match.TYPO) for other in _one_edit_from(key)]
+    if shorter := deletions(key):
+        swapped = [key[:n] + key[n + 1] + key[n] + key[n + 2 :] for n in range(len(key) - 1)]
+        readings += [("n" + other, Match.TYPO) for other in shorter + swapped if other != key]
+        readings += [("t" + other, Match.TYPO) for other in (key, *shorter)]
     if len(key) > 4:
         readings.append(("s" + sound_key(core_key(words) if name.isascii() else key), Match.SOUND))
     return readings + _fragments(words[:MOST_WORDS])
@@ -153,19 +162,6 @@ def _fragments(words: list[str]) -> list[Reading]:
                 readings += [(field + key, Match.FRAGMENT) for field in "bncd"]
                 readings.append(("w" + key, Match.FRAGMENT))
     return readings
-
-
-def _one_edit_from(key: str) -> list[str]:
-    cuts = [(key[:at], key[at:]) for at in range(1, len(key) + 1)]
-    edits = [left + right[1:] for left, right in cuts if right]
-    edits += [left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1]
-    # The first letter is seldom wrong, and trusting it keeps the look-ups close together.
-    for left, right in cuts:
-        edits += [f"{left}{letter}{right}" for letter in ascii_lowercase]
-        if right:
-            rest = right[1:]
-            edits += [f"{left}{letter}{rest}" for letter in ascii_lowercase]
-    return [edit for edit in edits if edit != key]
 
 
 def _names(key: str, match: Match) -> list[Reading]:

@@ -1,6 +1,7 @@
 """`geoloom resolve`: places for the mentions that a file already marks."""
 
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import click
@@ -10,9 +11,10 @@ from corpus.console import open_output, output_option, say
 from corpus.errors import Refusal
 from corpus.gazetteer.places import Candidate
 from corpus.gazetteer.state import open_with_bar
-from corpus.records import MentionRecord, Record
+from corpus.records import MentionRecord, Record, Span
 from corpus.sources import Columns, Report, column_options, read
 
+RECORDS_AT_ONCE = 500
 _PLACE_FIELDS = ("geonames_id", "name", "lat", "lon", "feature_class", "feature_code", "country")
 
 
@@ -33,29 +35,38 @@ def resolve(file: str, top: int, columns: Columns, output: str) -> None:
     Each mention gets the best place's fields and `candidates`. A place that it had is not read.
     """
     report, encode = Report(echo=True), msgspec.json.Encoder().encode
-    gazetteer = None
+    records = (
+        record for record in read([file], columns=columns, report=report) if _fits(record, report)
+    )
     messages = marked = 0
     with open_output(output) as stream:
-        for record in read([file], columns=columns, report=report):
-            spans = [(mention.start, mention.end) for mention in record.mentions or ()]
-            if outside := [s for s in spans if not 0 <= s[0] < s[1] <= len(record.text)]:
-                report.refuse(f"the span {list(outside[0])} is reversed or outside the text")
-                continue
-            messages += 1
-            marked += record.mentions is not None
-            if spans:
-                gazetteer = gazetteer or open_with_bar()
-                ranked = gazetteer.rank(
-                    record.text, spans, author_location=record.author_location, top=top
+        while batch := list(islice(records, RECORDS_AT_ONCE)):
+            texts = [(r.text, _spans(r), r.author_location) for r in batch if r.mentions]
+            ranked = open_with_bar().rank_many(texts, top=top) if texts else iter(())
+            for record in batch:
+                stream.write(
+                    encode(_resolved(record, next(ranked)) if record.mentions else record) + b"\n"
                 )
-                record = _resolved(record, ranked)
-            stream.write(encode(record) + b"\n")
+            messages += len(batch)
+            marked += sum(record.mentions is not None for record in batch)
         if report.refused and not messages:
             raise Refusal("No message could be read.")
     if report.refused:
         say(f"{report.refused:,} lines were refused.")
     if messages and not marked:
         say("No message has `mentions`. `geoloom parse` finds them first.")
+
+
+def _spans(record: Record) -> list[Span]:
+    return [(mention.start, mention.end) for mention in record.mentions or ()]
+
+
+def _fits(record: Record, report: Report) -> bool:
+    for start, end in _spans(record):
+        if not 0 <= start < end <= len(record.text):
+            report.refuse(f"the span [{start}, {end}] is reversed or outside the text")
+            return False
+    return True
 
 
 def _resolved(record: Record, ranked: Sequence[list[Candidate]]) -> Record:

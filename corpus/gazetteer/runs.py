@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from zlib import crc32
 
@@ -14,7 +15,7 @@ from corpus.gazetteer.dumps import Block, Table
 from corpus.gazetteer.facts import FACTS, Kind, placement
 from corpus.gazetteer.names import name_key
 from corpus.gazetteer.places import FEATURE_CLASSES, FIRST_LOCAL_ID, UNIT_DEPTH, Row
-from corpus.gazetteer.terms import WIDTH, Field, pack, place_terms
+from corpus.gazetteer.terms import WIDTH, Field, pack_all, place_terms
 
 TERMS = np.dtype(f"S{WIDTH}")
 SAMPLE_STEP = 500
@@ -65,17 +66,12 @@ class RunWriter:
     def add_place(self, row: Row, alternates: str = "", date: int = 0, fame: int = 0) -> None:
         geonames_id, name, lat, lon, feature_class, code, country, admin1, admin2, people = row
         country_n, admin1_n, admin2_n, unit, kind, class_n = placement(*row[4:9])
-        terms = place_terms(
-            name,
-            alternates,
-            notable=people >= 5000 or kind <= Kind.COUNTY or kind == Kind.REGION,
-            famous=kind == Kind.STATE or (people >= 300_000 and feature_class == "P"),
-        )
-        self.add_terms(geonames_id, terms)
         record = _encode(row)
         size = round(10 * math.log10(1 + people))
         if alternates and not fame:
             fame = round(10 * math.log2(2 + alternates.count(",")))
+        renown = _renown(kind, feature_class, size, fame)
+        self.add_terms(geonames_id, place_terms(name, alternates, renown))
         self.records.append(record)
         self.dates.append(date)
         self.facts.append(
@@ -92,8 +88,7 @@ class RunWriter:
 
     def finish(self) -> Run:
         run = self.run
-        encoded = "\n".join(self.terms).encode().split(b"\n") if self.terms else []
-        terms = np.array([t if len(t) <= WIDTH else pack(t.decode()) for t in encoded], TERMS)
+        terms = np.array(pack_all(self.terms), TERMS)
         order = np.argsort(terms, kind="stable")
         terms = terms[order]
         run.sample = terms[::SAMPLE_STEP].copy()
@@ -153,6 +148,16 @@ class RunWriter:
         if len(cell) > 10 or not cell.isdecimal() or not 0 < int(cell) < FIRST_LOCAL_ID:
             raise BadRow("the id is not a GeoNames id")
         return int(cell)
+
+
+@cache
+def _renown(kind: int, feature_class: str, size: int, fame: int) -> int:
+    # Sizes 42 and 55 are about 15,000 and 300,000 people; fames 30 and 45 are 7 and 22 names.
+    if kind == Kind.STATE or (size >= 55 and feature_class == "P"):
+        return 3
+    if kind <= Kind.COUNTRY or kind == Kind.REGION or size >= 42 or fame >= 45:
+        return 2
+    return int(size > 0 or kind == Kind.COUNTY or fame >= 30)
 
 
 class BadRow(Exception):

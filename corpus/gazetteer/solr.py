@@ -19,7 +19,7 @@ import pysolr
 import requests
 from numpy.typing import NDArray
 
-from corpus.errors import Unavailable
+from corpus.errors import Refusal, Unavailable
 from corpus.gazetteer.embedded import FOREMOST_AMONG, EmbeddedIndex, Labels, check_format
 from corpus.gazetteer.facts import FACTS, Facts, Filter, unit_number
 from corpus.gazetteer.places import About, Progress, Row
@@ -83,7 +83,13 @@ class Core:
             session, url = client.get_session(), f"{self.url}/schema"
             reply = session.get(f"{url}/fields", timeout=client.timeout)
             reply.raise_for_status()
-            known = {field["name"] for field in reply.json()["fields"]}
+            known = {field["name"]: field["type"] for field in reply.json()["fields"]}
+            for name in SCHEMA.keys() & known:
+                if known[name] != SCHEMA[name]["type"]:
+                    raise Refusal(
+                        f"Solr at {self.address} already has another kind of field {name!r}. "
+                        "Give Geoloom a core or collection of its own."
+                    )
             fields = [{"name": name, **SCHEMA[name]} for name in SCHEMA if name not in known]
             if fields:
                 reply = session.post(url, json={"add-field": fields}, timeout=client.timeout)
@@ -137,7 +143,7 @@ class SolrIndex:
 
     def _groups(self, words: list[str], limit: int) -> dict[str, list[dict]]:
         queries = {word: "{!term f=terms}" + word for word in words}
-        options = {"group.query": list(queries.values()), "group.limit": limit}
+        options: dict[str, Any] = {"group.query": list(queries.values()), "group.limit": limit}
         groups = self._select(_any_of("terms", words), fl="facts", group="true", **options).grouped
         return {word: groups[query]["doclist"]["docs"] for word, query in queries.items()}
 

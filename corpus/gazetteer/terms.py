@@ -1,8 +1,8 @@
 """The terms that both indexes file a place under: a letter for the field, then a key."""
 
-import re
 from base64 import urlsafe_b64encode
 from enum import StrEnum
+from itertools import groupby
 from zlib import crc32
 
 from corpus.gazetteer.names import listed_keys, name_words
@@ -11,9 +11,8 @@ from corpus.gazetteer.vocabulary import GENERIC_WORDS, LINK_WORDS, PART_WORDS
 WIDTH = 24
 # A term wider than WIDTH keeps this many bytes, and ends in a checksum of the whole.
 KEPT = 17
-_SILENT = re.compile(r"(?<=.)[aeiouyh]")
-_DOUBLED = re.compile(r"(.)\1+")
-_ALIKE = str.maketrans("cqzwj", "kksvy")
+_ALIKE = str.maketrans("cqzw", "kksv")
+_SILENT = str.maketrans("cqzw", "kksv", "aeiouyh")
 
 
 class Field(StrEnum):
@@ -28,6 +27,8 @@ class Field(StrEnum):
     ISO = "o"
     DEMONYM = "d"
     SOUND = "s"
+    # A well-known name with one letter left out. A misspelling, less one letter, meets it.
+    TYPO = "t"
 
 
 def pack(term: str) -> bytes:
@@ -35,6 +36,13 @@ def pack(term: str) -> bytes:
     if len(whole) <= WIDTH:
         return whole
     return head(term) + b"~" + urlsafe_b64encode(crc32(whole).to_bytes(4))[:6]
+
+
+def pack_all(terms: list[str]) -> list[bytes]:
+    encoded = "\n".join(terms).encode().split(b"\n") if terms else []
+    if max(map(len, encoded), default=0) <= WIDTH:
+        return encoded
+    return [term if len(term) <= WIDTH else pack(term.decode()) for term in encoded]
 
 
 def head(term: str) -> bytes:
@@ -52,10 +60,17 @@ def initials(words: list[str]) -> str:
 
 def sound_key(key: str) -> str:
     """Consonants alone, undoubled, so that Phillipines meets Philippines."""
-    return _DOUBLED.sub(r"\1", _SILENT.sub("", key.replace("ph", "f").translate(_ALIKE)))
+    key = key.replace("ph", "f")
+    consonants = key[:1].translate(_ALIKE) + key[1:].translate(_SILENT)
+    return "".join([letter for letter, _ in groupby(consonants)])
 
 
-def place_terms(name: str, alternates: str, notable: bool, famous: bool) -> list[str]:
+def deletions(key: str) -> list[str]:
+    return [key[:at] + key[at + 1 :] for at in range(len(key))] if 4 <= len(key) <= 20 else []
+
+
+def place_terms(name: str, alternates: str, renown: int) -> list[str]:
+    """The better known a place is, from 0 to 3, the more loosely its name may be written."""
     words = name_words(name)
     key = "".join(words)
     terms = ["a" + other for other in listed_keys(alternates) if other != key] if alternates else []
@@ -71,9 +86,11 @@ def place_terms(name: str, alternates: str, notable: bool, famous: bool) -> list
             if len(word) > 2 and word != core
             if word not in GENERIC_WORDS and word not in PART_WORDS
         ]
-        if famous:
+        if renown > 2:
             terms.append("i" + initials(words))
         key = core
-    if notable and len(key) > 4:
+    if renown and len(key) > 4:
         terms.append("s" + sound_key(key))
+    if renown > 1:
+        terms += ["t" + shorter for shorter in deletions(key)]
     return terms

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.gazetteer.countries import countries
+from corpus.gazetteer.countries import centres, countries, translations
 from corpus.gazetteer.facts import Facts, Kind, unit_number, unit_vectors
 from corpus.gazetteer.names import name_words
 from corpus.gazetteer.places import Row
@@ -29,18 +29,23 @@ class Totals:
         return self._sums[number][3] if number in self._sums else 0
 
     def place(self, unit: Unit) -> Row | None:
-        """A place for a unit that only a table lists. One with no town gets its parent's centre."""
+        """A place for a unit that only a table lists, if its country has towns here."""
         codes = unit.code.split(".")
-        for depth in range(len(codes), 0, -1):
-            if (sums := self._sums.get(unit_number(".".join(codes[:depth])))) is not None:
-                x, y, z, _ = sums
-                angles = math.atan2(z, math.hypot(x, y)), math.atan2(y, x)
-                lat, lon = (round(math.degrees(angle), 4) for angle in angles)
-                code = ("PCLI", "ADM1", "ADM2")[len(codes) - 1]
-                country, admin1, admin2 = (*codes, "", "")[:3]
-                point = (unit.geonames_id, unit.name, lat, lon)
-                return (*point, "A", code, country, admin1, admin2, unit.population)
-        return None
+        if unit_number(codes[0]) not in self._sums:
+            return None
+        lat, lon = self._centre(codes)
+        code = ("PCLI", "ADM1", "ADM2")[len(codes) - 1]
+        country, admin1, admin2 = (*codes, "", "")[:3]
+        point = (unit.geonames_id, unit.name, round(float(lat), 4), round(float(lon), 4))
+        return (*point, "A", code, country, admin1, admin2, unit.population)
+
+    def _centre(self, codes: list[str]) -> list[float]:
+        if len(codes) == 1 and codes[0] in centres():
+            return centres()[codes[0]]
+        if not (sums := self._sums.get(unit_number(".".join(codes)))):
+            return self._centre(codes[:-1])
+        x, y, z, _ = sums
+        return [math.degrees(math.atan2(z, math.hypot(x, y))), math.degrees(math.atan2(y, x))]
 
 
 def _by_unit(facts: Facts) -> Iterator[tuple[NDArray, NDArray]]:
@@ -74,6 +79,7 @@ def unit_terms(unit: Unit) -> list[str]:
     if country := countries().get(unit.code):
         words = name_words(country["name"])
         terms.append(Field.NAME + "".join(words))
+        terms += [Field.ALTERNATE + key for key in translations()[unit.code]]
         terms += [Field.ISO + country[code].lower() for code in ("iso", "iso3")]
         if len(words) > 1:
             terms.append(Field.INITIALS + initials(words))

@@ -58,7 +58,7 @@ SHORT_NAMES = _table(
     US.DE del; US.FL fla; US.IL ill; US.IN ind; US.KS kan kans; US.MA mass; US.MI mich;
     US.MN minn; US.MS miss; US.MT mont; US.NE neb nebr; US.NV nev; US.NM nmex; US.ND ndak;
     US.OK okla; US.OR ore oreg; US.PA penn penna; US.SD sdak; US.TN tenn; US.TX tex;
-    US.WA wash; US.WV wva; US.WI wis wisc; US.WY wyo; US.NJ jersey;
+    US.WA wash; US.WV wva; US.WI wis wisc; US.WY wyo;
     CA.01 ab alta; CA.02 bc; CA.03 mb man; CA.04 nb; CA.05 nl nfld newfoundland; CA.07 ns;
     CA.08 on ont; CA.09 pe pei; CA.10 qc que; CA.11 sk sask; CA.12 yt; CA.13 nt nwt; CA.14 nu;
     AU.01 act; AU.02 nsw; AU.03 nt; AU.04 qld; AU.05 sa; AU.06 tas; AU.07 vic; AU.08 wa"""

@@ -1,0 +1,50 @@
+import pytest
+
+from corpus.errors import Refusal
+from corpus.gazetteer import open_gazetteer
+from corpus.gazetteer.local import add_places, remove_places
+from corpus.gazetteer.places import FIRST_LOCAL_ID
+from tests.gazetteer.dumps import PARIS, ids, load, row, write
+
+pytestmark = pytest.mark.usefixtures("own_home")
+
+
+@pytest.fixture
+def table(tmp_path):
+    return write(
+        tmp_path / "camps.csv",
+        "Camps of the north",
+        "Name;Latitude;Longitude;Alternate names;Country;Population",
+        "Camp Zénith;-22,5;17,25;Zenith Field|CZ1;NA;1.200",
+        "",
+        "Parris;1;2;;France;",
+        "Upside down;170;20;;;",
+        "Nowhere;1;2;;Narnia;",
+    )
+
+
+def test_a_table_as_a_spreadsheet_saves_it_adds_its_places_once(table):
+    report = add_places(table)
+    [[camp], parris] = open_gazetteer().rank("zenith field or Parris", [(0, 12), (16, 22)], top=1)
+
+    assert (report["added"], [refusal["line"] for refusal in report["refusals"]]) == (2, [6, 7])
+    assert (camp.hierarchy, camp.lat, camp.population) == ("Camp Zénith, Namibia", -22.5, 1200)
+    assert ids([camp, *parris]) == [FIRST_LOCAL_ID, FIRST_LOCAL_ID + 1]
+    assert ids(open_gazetteer().search("par", country="FR"))[0] == PARIS
+    assert add_places(table)["present"] == 2
+
+
+def test_local_places_outlive_a_load_and_their_ids_are_never_reused(table, tmp_path):
+    add_places(table)
+    load(write(tmp_path / "new.txt", row(1, "Vila")))
+    assert len(open_gazetteer().get([1, FIRST_LOCAL_ID, FIRST_LOCAL_ID + 1])) == 3
+
+    remove_places([FIRST_LOCAL_ID, FIRST_LOCAL_ID + 1])
+    assert open_gazetteer().search("Parris") == []
+    add_places(table)
+    assert ids(open_gazetteer().search("Parris")) == [FIRST_LOCAL_ID + 3]
+
+
+def test_a_missing_column_is_named(tmp_path):
+    with pytest.raises(Refusal, match=r"no column lon \(found: name, lat, x\)"):
+        add_places(write(tmp_path / "camps.csv", "name,lat,x", "Camp,1,2"))
