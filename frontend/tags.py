@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib.messages import get_messages
 from django.template import Context, Library
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
@@ -25,12 +25,7 @@ def sidebar(context: Context, project: Project) -> dict[str, Any]:
     for heading, links in navigation.PROJECT.items():
         for label, name, rule in links:
             if manager or rule == access.Access.EXPERT:
-                try:
-                    groups.setdefault(heading, []).append(
-                        (label, reverse(name, args=[project.slug]))
-                    )
-                except NoReverseMatch:
-                    continue
+                groups.setdefault(heading, []).append((label, reverse(name, args=[project.slug])))
     above = [url for links in groups.values() for _, url in links if request.path.startswith(url)]
     return {"project": project, "groups": groups, "current": max(above, key=len, default="")}
 

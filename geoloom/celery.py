@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import Any
 
 from celery import Celery, signals
@@ -24,6 +25,7 @@ app.conf.update(
     broker_connection_retry_on_startup=True,
     task_ignore_result=True,
     task_publish_retry=False,
+    worker_cancel_long_running_tasks_on_connection_loss=True,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
 )
@@ -31,12 +33,14 @@ app.conf.update(
 
 @app.task
 def run_job(job_id: int) -> None:
-    from corpus.jobs.running import run
+    from corpus.jobs import running, shards
+    from corpus.models import Job
 
-    try:
-        run(job_id)
-    finally:
-        connection.close()
+    with closing(connection):
+        if parent_id := Job.objects.filter(pk=job_id).values_list("parent", flat=True).first():
+            shards.help_with(parent_id)
+        else:
+            running.run(job_id)
 
 
 @signals.worker_init.connect

@@ -132,6 +132,7 @@ SPECTACULAR_SETTINGS = {
 }
 
 CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{HOME / 'broker.sqlite3'}"
+EMBEDDED_BROKER = CELERY_BROKER_URL.startswith("sqla")
 TILE_URL = env.str("GEOLOOM_TILE_URL", "https://tile.openstreetmap.org/{z}/{x}/{y}.png")
 TILE_CREDIT = env.str("GEOLOOM_TILE_CREDIT", "")
 
@@ -150,6 +151,7 @@ FORGET = ["annotate.geocoding.cases.erase"]
 # Commands make the pipeline's checks too, so that they need no server.
 PIPELINE_CHORES = {
     "annotate.geocoding.alternates.request_alternates": 1,
+    "annotate.agreement.learning.chore": 2,
     "annotate.agreement.explaining.chore": 2,
 }
 CHORES = {
@@ -171,5 +173,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        # Its failures reach the user as "Solr is not answering".
+        "pysolr": {"level": "CRITICAL"},
     },
 }

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import F, Q
@@ -81,6 +82,10 @@ def dispatch(send: Callable[[int], object]) -> None:
     """Send each queued job that is due. One that nobody claims is sent again later."""
     now = timezone.now()
     due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
+    due = due.filter(Q(parent=None) | Q(parent__state=Job.State.RUNNING))
+    if settings.EMBEDDED_BROKER:
+        # There is one machine, and a job's own process already uses all its cores.
+        due = due.filter(parent=None)
     for pk in list(due.order_by("pk").values_list("pk", flat=True)[:200]):
         send(pk)
         due.filter(pk=pk).update(due_at=now + RESEND_AFTER)

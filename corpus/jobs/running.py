@@ -1,6 +1,8 @@
 """Running one job: claim it, keep its heartbeat, store how it ended."""
 
 import logging
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -15,7 +17,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from corpus.errors import Refusal, Unavailable
-from corpus.jobs.processes import call, process_pool
+from corpus.jobs.processes import call
 from corpus.models import Job
 
 HEARTBEAT_SECONDS = 4
@@ -64,13 +66,16 @@ def hand_back() -> None:
 
 def claim(job_id: int) -> Job | None:
     queued = Job.objects.filter(pk=job_id, state=Job.State.QUEUED)
-    if queued.update(state=Job.State.RUNNING, attempt=F("attempt") + 1, heartbeat=timezone.now()):
+    runner = f"{socket.gethostname()}:{os.getpid()}"
+    if queued.update(
+        state=Job.State.RUNNING, runner=runner, attempt=F("attempt") + 1, heartbeat=timezone.now()
+    ):
         return Job.objects.get(pk=job_id)
     return None
 
 
 def run(job_id: int, watcher: Progress | None = None, pool: Executor | None = None) -> None:
-    """Run the job unless someone else has claimed it."""
+    """Run the job, or in `pool` the shard, unless someone else has claimed it."""
     if row := claim(job_id):
         run_claimed(row, watcher, pool)
 
@@ -85,7 +90,7 @@ def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None
     except Stopped:
         pass
     except (Unavailable, OperationalError, InterfaceError) as error:
-        if not connection.is_usable():
+        if connection.connection and not connection.is_usable():
             connection.close()
         job.update(state=Job.State.QUEUED, error=str(error), due_at=timezone.now() + RETRY_AFTER)
     except (Refusal, OSError, BrokenExecutor) as error:
@@ -103,12 +108,9 @@ def run_claimed(row: Job, watcher: Progress | None = None, pool: Executor | None
 
 def _work(job: Running, pool: Executor | None) -> Any:
     row = job.row
-    if row.parent_id is None:
-        return import_string(row.function)(job, **row.arguments)
     if pool:
         return pool.submit(call, row.function, row.arguments).result()
-    with process_pool(1) as own:
-        return own.submit(call, row.function, row.arguments).result()
+    return import_string(row.function)(job, **row.arguments)
 
 
 def _beat(job: Running, finished: threading.Event) -> None:

@@ -1,17 +1,21 @@
 """Splitting a job over this machine's cores and every other worker's."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import closing
 from typing import Any
 
 from django.db import connection, transaction
 
-from corpus.errors import Refusal
+from corpus.errors import Refusal, Unavailable
 from corpus.jobs import queue
 from corpus.jobs.processes import CORES, process_pool
 from corpus.jobs.running import Running, run
 from corpus.models import Job
+
+_cores = threading.BoundedSemaphore(CORES)
 
 
 def run_shards(
@@ -38,33 +42,52 @@ def run_shards(
                 )
                 for number, shard in enumerate(shards)
             )
-        rows.filter(state__in=[Job.State.FAILED, Job.State.CANCELLED]).update(state="queued")
+        unfinished = rows.exclude(state__in=[Job.State.DONE, Job.State.RUNNING])
+        unfinished.update(state=Job.State.QUEUED, error="")
+
+    stop = threading.Event()
+
+    def work(processes: Executor) -> None:
+        with _cores, closing(connection):
+            _work_through(job.row.pk, processes, stop)
 
     with process_pool() as processes, ThreadPoolExecutor(CORES) as threads:
-        pending: set[Any] = set()
+        working: set[Future[None]] = set()
         try:
             while True:
-                states = list(rows.values_list("pk", "state", "error"))
-                if errors := [error for _, state, error in states if state == Job.State.FAILED]:
-                    raise Refusal(errors[0])
-                done = sum(state == Job.State.DONE for _, state, _ in states)
+                states = list(rows.values_list("state", "error"))
+                for state, error in states:
+                    if error and state != Job.State.RUNNING:
+                        raise (Refusal if state == Job.State.FAILED else Unavailable)(error)
+                done = states.count((Job.State.DONE, ""))
                 job.progress(done, len(shards), note)
                 if done == len(shards):
                     return list(rows.values_list("report", flat=True))
-                if not pending:
-                    queue.requeue_stale()
-                    queued = [pk for pk, state, _ in states if state == Job.State.QUEUED]
-                    pending = {threads.submit(_run_shard, pk, processes) for pk in queued}
-                if pending:
-                    pending = wait(pending, timeout=0.5).not_done
+                queue.requeue_stale()
+                if not working:
+                    waiting = min(CORES, states.count((Job.State.QUEUED, "")))
+                    working = {threads.submit(work, processes) for _ in range(waiting)}
+                if working:
+                    working = wait(working, timeout=0.5).not_done
                 else:
                     time.sleep(0.1)
         finally:
-            threads.shutdown(wait=False, cancel_futures=True)
+            stop.set()
 
 
-def _run_shard(pk: int, processes: Executor) -> None:
-    try:
+def help_with(parent_id: int) -> None:
+    """Give a core, if one is free, to a job's shards until none is left."""
+    if _cores.acquire(blocking=False):
+        try:
+            with process_pool(1) as process:
+                _work_through(parent_id, process, threading.Event())
+        finally:
+            _cores.release()
+
+
+def _work_through(parent_id: int, processes: Executor, stop: threading.Event) -> None:
+    waiting = Job.objects.filter(
+        parent=parent_id, parent__state=Job.State.RUNNING, state=Job.State.QUEUED, error=""
+    )
+    while not stop.is_set() and (pk := waiting.order_by("pk").values_list("pk", flat=True).first()):
         run(pk, pool=processes)
-    finally:
-        connection.close()

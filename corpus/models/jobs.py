@@ -31,6 +31,8 @@ class Job(models.Model):
     routine = models.BooleanField(default=False)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     attempt = models.PositiveIntegerField(default=0)
+    # The host and process of the latest attempt.
+    runner = models.TextField(default="")
     crashes = models.PositiveIntegerField(default=0)
     done = models.BigIntegerField(default=0)
     total = models.BigIntegerField(null=True)

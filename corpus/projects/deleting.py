@@ -6,6 +6,7 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 
 from corpus.errors import Refusal
+from corpus.geoparser.stored import model_path
 from corpus.jobs import queue
 from corpus.jobs.running import Running
 from corpus.models import Job, Message, Project, Release
@@ -33,5 +34,6 @@ def delete_project(job: Running, project_id: int) -> dict[str, str]:
         for release in project.releases.all():
             if not Release.objects.filter(sha256=release.sha256).exclude(project=project).exists():
                 release.path.unlink(missing_ok=True)
+        model_path(project).unlink(missing_ok=True)
         project.delete()
     return {"url": "/"}

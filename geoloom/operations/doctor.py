@@ -39,7 +39,7 @@ def _broker() -> str:
 
     with app.connection_for_write(connect_timeout=5) as broker:
         broker.ensure_connection(max_retries=0)
-    return "embedded" if settings.CELERY_BROKER_URL.startswith("sqla") else "Redis"
+    return "embedded" if settings.EMBEDDED_BROKER else "Redis"
 
 
 def _worker() -> str:

@@ -46,9 +46,9 @@ class Caller:
         self.post("tagging/answer", json={"task": task["task"], "answers": answers})
         return [answer["id"] for answer in answers]
 
-    def geocode(self):
+    def geocode(self, slug="floods"):
         """Keep the default places of one message, if one is waiting."""
-        if task := self.post("projects/floods/geocoding/next"):
+        if task := self.post(f"projects/{slug}/geocoding/next"):
             choices = [
                 {
                     "start": m["start"],
@@ -58,7 +58,7 @@ class Caller:
                 for m in task["message"]["mentions"]
             ]
             self.post(
-                "projects/floods/geocoding/answer", json={"task": task["task"], "choices": choices}
+                f"projects/{slug}/geocoding/answer", json={"task": task["task"], "choices": choices}
             )
         return task
 

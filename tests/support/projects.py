@@ -54,7 +54,12 @@ def api_client(holder):
 def run_jobs():
     """Run the queued jobs here, as a worker would."""
     seen = set()
-    while job := Job.objects.filter(state="queued").exclude(pk__in=seen).order_by("pk").first():
+    while (
+        job := Job.objects.filter(state="queued", parent=None)
+        .exclude(pk__in=seen)
+        .order_by("pk")
+        .first()
+    ):
         seen.add(job.pk)
         running.run(job.pk)
 
