@@ -42,6 +42,7 @@ MATCH_PRIOR = {
     Match.ISO: -5,
     Match.CORE: -2.5,
     Match.STRIPPED: -3.5,
+    Match.WORDS: -3,
     Match.PART: -5.5,
     Match.ENDING: -4,
     Match.SCRIPT: -2,
@@ -55,7 +56,7 @@ MATCH_PRIOR = {
 }
 KIND_PRIOR = {
     Kind.CONTINENT: 9,
-    Kind.COUNTRY: 7,
+    Kind.COUNTRY: 7.5,
     Kind.STATE: 2,
     Kind.COUNTY: 0,
     Kind.COMMUNE: -3.5,
@@ -69,8 +70,9 @@ KIND_PRIOR = {
     Kind.MINOR: -1.5,
 }
 # The corpora at hand have almost no rivers, hotels or farms to learn from, and no searches.
-UNSEEN_KINDS = {Kind.COMMUNE, Kind.REGION, Kind.NATURE, Kind.LANDMARK, Kind.MINOR}
-UNSEEN_MATCHES = {Match.PREFIX, Match.OTHER_PREFIX, Match.CHOSEN}
+# Countries are held too, as the fixed point of the scale.
+UNSEEN_KINDS = {Kind.COUNTRY, Kind.COMMUNE, Kind.REGION, Kind.NATURE, Kind.LANDMARK, Kind.MINOR}
+UNSEEN_MATCHES = {Match.WORDS, Match.PREFIX, Match.OTHER_PREFIX, Match.CHOSEN}
 # Each weight's starting value, and how far the data may pull it.
 PRIOR = {
     "match": ([MATCH_PRIOR[m] for m in Match], [int(m not in UNSEEN_MATCHES) for m in Match]),

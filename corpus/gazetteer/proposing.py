@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from corpus.gazetteer.facts import Facts, Filter, join
 from corpus.gazetteer.index import Index
 from corpus.gazetteer.mentions import Name, Origin
-from corpus.gazetteer.names import name_key, name_words
+from corpus.gazetteer.names import fold, name_key, name_words
 from corpus.gazetteer.places import valid_ids
 from corpus.gazetteer.readings import (
     MOST_WORDS,
@@ -21,7 +21,8 @@ from corpus.gazetteer.readings import (
     exact_readings,
     far_readings,
 )
-from corpus.gazetteer.terms import core_key, head, pack_all
+from corpus.gazetteer.terms import core_key, head, pack_all, telling_words
+from corpus.gazetteer.vocabulary import LINK_WORDS
 
 Chosen = Mapping[str, Mapping[int, int]]
 """For a name's key, how often experts chose each id."""
@@ -36,6 +37,7 @@ _QUALIFIED_LIMITS = [5000 if match <= Match.ALTERNATE else n for match, n in enu
 _CONTEXT_LIMITS = [8] * len(Match)
 # NumPy compares with plain integers several times as fast as with members of an enumeration.
 _EXACT, _SOUND = int(Match.CORE), int(Match.SOUND)
+MOST_BY_WORD = 100
 LEAST_SIMILARITY = 0.65
 
 
@@ -146,7 +148,39 @@ def _look_further(index: Index, found: Proposals, unsure: list[int]) -> Proposal
             written, listed = core_key(names[further.owner[at]].words), core_key(name_words(row[1]))
             similar = OSA.normalized_similarity(written, listed) >= LEAST_SIMILARITY
             keep[at] = similar or not written.isascii()
-    return (found + further.take(keep.nonzero()[0])).plus(begun)
+    longer = _longer_names(index, names, [number for number in unsure if number not in cuts])
+    return (found + further.take(keep.nonzero()[0])).plus(begun + longer)
+
+
+def _longer_names(
+    index: Index, names: list[Name], numbers: list[int]
+) -> list[tuple[int, Match, Facts]]:
+    """Places whose name has all the words: Amsterdam Airport Schiphol for "Schiphol Airport"."""
+    trials = [
+        (number, word)
+        for number in numbers
+        if not names[number].origin and 1 < len(names[number].words) <= MOST_WORDS
+        for word in telling_words(names[number].words)
+    ]
+    if not trials:
+        return []
+    which, facts = index.find(
+        pack_all(["w" + word for _, word in trials]), [MOST_BY_WORD] * len(trials)
+    )
+    edges = pairwise(which.searchsorted(np.arange(len(trials) + 1)).tolist())
+    rarest: dict[int, Facts] = {}
+    for (number, _), (start, end) in zip(trials, edges, strict=True):
+        if number not in rarest or end - start < len(rarest[number]):
+            rarest[number] = facts[start:end]
+    found = []
+    for number, some in rarest.items():
+        words = set(names[number].words) - LINK_WORDS
+        listed = fold("\n".join([row[1].replace("\n", " ") for row in index.rows(some)])).split(
+            "\n"
+        )
+        having = [at for at, name in enumerate(listed) if words.issubset(name.split())]
+        found.append((number, Match.WORDS, some.take(having)))
+    return found
 
 
 def beginning(index: Index, fields: str, key: str, where: Filter, limit: int) -> Facts:

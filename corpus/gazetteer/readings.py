@@ -34,16 +34,17 @@ class Match(IntEnum):
     ISO = 8
     CORE = 9
     STRIPPED = 10
-    PART = 11
-    ENDING = 12
-    SCRIPT = 13
-    PREFIX = 14
-    WORD = 15
-    TYPO = 16
-    OTHER_PREFIX = 17
-    SOUND = 18
-    FRAGMENT = 19
-    CHOSEN = 20
+    WORDS = 11
+    PART = 12
+    ENDING = 13
+    SCRIPT = 14
+    PREFIX = 15
+    WORD = 16
+    TYPO = 17
+    OTHER_PREFIX = 18
+    SOUND = 19
+    FRAGMENT = 20
+    CHOSEN = 21
 
 
 MATCH_REASONS = {
@@ -60,6 +61,7 @@ MATCH_REASONS = {
     Match.CODE: "its code",
     Match.CORE: "its name, less a generic word",
     Match.STRIPPED: "same name, apart from generic words",
+    Match.WORDS: "its name has all these words",
     Match.PART: "names a part of it",
     Match.ENDING: "may be the word for its people",
     Match.SCRIPT: "same name in another script",
@@ -74,7 +76,7 @@ MATCH_REASONS = {
 TRUST = dict.fromkeys(Match, 1.0) | {
     **dict.fromkeys([Match.ALTERNATE, Match.CODE], 0.85),
     **dict.fromkeys([Match.STRIPPED, Match.PART, Match.ENDING, Match.SCRIPT, Match.ISO], 0.75),
-    **dict.fromkeys([Match.INITIALS, Match.PREFIX, Match.WORD, Match.TYPO], 0.5),
+    **dict.fromkeys([Match.INITIALS, Match.WORDS, Match.PREFIX, Match.WORD, Match.TYPO], 0.5),
     **dict.fromkeys([Match.OTHER_PREFIX, Match.SOUND, Match.FRAGMENT], 0.25),
 }
 

@@ -11,6 +11,7 @@ from corpus.gazetteer.vocabulary import GENERIC_WORDS, LINK_WORDS, PART_WORDS
 WIDTH = 24
 # A term wider than WIDTH keeps this many bytes, and ends in a checksum of the whole.
 KEPT = 17
+_UNTELLING = GENERIC_WORDS | PART_WORDS
 _ALIKE = str.maketrans("cqzw", "kksv")
 _SILENT = str.maketrans("cqzw", "kksv", "aeiouyh")
 
@@ -54,6 +55,10 @@ def core_key(words: list[str]) -> str:
     return "".join([word for word in words if word not in GENERIC_WORDS])
 
 
+def telling_words(words: list[str]) -> list[str]:
+    return [word for word in words if len(word) > 2 and word not in _UNTELLING]
+
+
 def initials(words: list[str]) -> str:
     return "".join(word[0] for word in words if word not in LINK_WORDS)
 
@@ -80,12 +85,7 @@ def place_terms(name: str, alternates: str, renown: int) -> list[str]:
         core = core_key(words)
         if core and core != key:
             terms.append("c" + core)
-        terms += [
-            "w" + word
-            for word in words
-            if len(word) > 2 and word != core
-            if word not in GENERIC_WORDS and word not in PART_WORDS
-        ]
+        terms += ["w" + word for word in telling_words(words) if word != core]
         if renown > 2:
             terms.append("i" + initials(words))
         key = core

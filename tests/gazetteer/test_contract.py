@@ -51,6 +51,7 @@ def first(gazetteer, text, **options):
         ("東京", "Tokyo", "JP"),
         ("القاهرة", "Cairo", "EG"),
         ("Новосибирск", "Novosibirsk", "RU"),
+        ("Schiphol airport", "Amsterdam Airport Schiphol", "NL"),
         ("China Creek", "China Creek", "CA"),
         ("Seattle Children's Hospital", "Seattle Children's Hospital", "US"),
         ("University of California Santa Cruz", "University of California Santa Cruz", "US"),
