@@ -10,8 +10,7 @@ from typing import Any
 import msgspec
 
 from annotate.geocoding.choices import Choice
-from annotate.models import Precedent
-from corpus.database import fetch, marks
+from corpus.database import fetch, insert_rows, marks
 from corpus.gazetteer.names import name_key
 from corpus.models import Mention
 
@@ -25,16 +24,15 @@ def key_of(name: str) -> str:
 
 
 def record(project_id: int, mentions: Sequence[Mention], choices: Sequence[Choice]) -> None:
-    Precedent.objects.bulk_create(
-        Precedent(
-            mention=mention,
-            project_id=project_id,
-            key=key_of(mention.text),
-            geonames_id=choice.geonames_id,
-            choice=None if choice.place else msgspec.to_builtins(choice),
+    rows = [
+        (
+            *(mention.pk, project_id, key_of(mention.text), choice.geonames_id),
+            None if choice.place else msgspec.json.encode(choice).decode(),
         )
         for mention, choice in zip(mentions, choices, strict=True)
-    )
+    ]
+    columns = ("mention_id", "project_id", "key", "geonames_id", "choice")
+    insert_rows("annotate_precedent", columns, rows)
 
 
 def chosen(project_id: int, names: Iterable[str]) -> Chosen:

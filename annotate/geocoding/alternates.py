@@ -57,7 +57,7 @@ def backlog(project: Project) -> dict[str, Any]:
 
 def find_alternates(job: Running, project_id: int) -> dict[str, int]:
     """If the gazetteer is away this raises, and the messages wait in `alternates`."""
-    cases.complete_lone(project_id)
+    cases.complete_lone(Project.objects.get(pk=project_id))
     due = Message.objects.filter(project=project_id, status=Status.ALTERNATES).order_by("pk")
     rows = due.values_list("pk", "text", "author_location")
     done, reached, total = 0, 0, due.count()

@@ -1,6 +1,7 @@
 """Storing an expert's answer, taking it back, and talking it over."""
 
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from corpus.models import Project, Status
 
 State = Seat.State
 MOST_COMMENTS = 200
+UNDO_WITHIN = timedelta(minutes=1)
 
 
 def answer(
@@ -60,21 +62,19 @@ def undo(project: Project, expert: User, task: str) -> None:
         _check_undoable(seat, round_)
         if case.message.status == Status.COMPLETE:
             cases.clear_places(case)
-        others = case.seats.filter(first__isnull=False).exclude(pk=seat.pk)
         if round_ == 2:
             seat.second = None
-            others.filter(state=State.EXPIRED).update(state=State.RETURNED)
+            case.seats.filter(round=2, state=State.EXPIRED).update(state=State.RETURNED)
             cases.move(case, Status.RECONCILING, "an answer was undone")
         else:
-            seat.first, seat.answered_at, seat.round, case.differed = None, None, 1, None
-            others.update(state=State.ANSWERED, round=1)
+            seat.first = seat.answered_at = case.differed = None
             cases.move(case, Status.GEOCODING, "an answer was undone")
         seating.hold(seat)
         cases.advance(case)
 
 
 def comment(case: Case, author: User, text: str) -> None:
-    with cases.locked(case.message_id) as held:
+    with cases.locked(case.project, case.message_id) as held:
         if not held or held.pk != case.pk:
             raise seating.gone()
         if held.message.status == Status.GEOCODING:
@@ -95,7 +95,7 @@ def _kept(seat: Seat, chosen: Sequence[Choice]) -> int:
 def _check_open(seat: Seat) -> None:
     if seat.state == State.SKIPPED:
         raise Refusal("You skipped this message.")
-    if seat.case.message.status == Status.COMPLETE or (seat.round == 2 and not seat.has_seen_other):
+    if seat.case.message.status == Status.COMPLETE:
         raise seating.gone()
     # Late work counts while the seat is still free.
     if seat.ordinal is None and not seating.sit(seat):
@@ -106,10 +106,12 @@ def _check_undoable(seat: Seat, round_: int) -> None:
     case, seats = seat.case, list(seat.case.seats.all())
     if _given(seat, round_) is None or not seat.answered_at:
         raise Refusal("This task has no answer to undo.")
-    seen = round_ == 1 and any(each.has_seen_other for each in seats)
+    # Knowing of a difference, the expert is no longer blind.
+    if seat.round != round_:
+        raise Refusal("Your colleague chose otherwise, so it comes back to you for a second look.")
     skipped = case.message.status == Status.FLAGGED and any(e.skip_reason for e in seats)
-    late = seat.answered_at < timezone.now() - seating.UNDO_WITHIN
+    late = seat.answered_at < timezone.now() - UNDO_WITHIN
     # Corrected spans have become a revision, and revisions are never taken back.
     respanned = not case.message.mentions.filter(alternates__isnull=False).exists()
-    if seen or skipped or late or respanned or case.ruled_by_id:
+    if skipped or late or respanned or case.ruled_by_id:
         raise Refusal("It is too late to undo this answer. A manager can still correct it.")

@@ -86,7 +86,7 @@ class Thread(ExpertEndpoint):
         manages = role_in(self.user, self.project) == Role.MANAGER
         if manages and case.message.status in rulings.RULABLE:
             return case
-        if case.seats.filter(expert=self.user, has_seen_other=True).exists():
+        if case.seats.filter(expert=self.user, round=2).exists():
             return case
         raise PermissionDenied("A thread is open to its two experts once they have differed.")
 

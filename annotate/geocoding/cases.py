@@ -2,36 +2,50 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from django.db import transaction
+from django.db.models import Model
 
 from annotate.geocoding import advice
 from annotate.geocoding.choices import Choice, differences, load, merged
-from annotate.models import Case, Guideline, Precedent, Seat
+from annotate.models import Case, Guideline, Seat
 from corpus import status
-from corpus.models import Mention, Message, Status
+from corpus.database import execute
+from corpus.models import Mention, Message, Project, Status
 from corpus.records import MentionRecord
 from corpus.revisions import Acceptance, accept
 
 State = Seat.State
+LIVE = "('geocoding', 'reconciling', 'flagged', 'complete')"
+Row = TypeVar("Row", bound=Model)
 _COPIED = ("name", "feature_class", "feature_code", "country", "hierarchy", "edition")
 
 
+def find(message_id: int) -> Case | None:
+    """The message's case, unless the message has been taken away from the experts."""
+    for case in _select(Case, "message_id = %s", message_id):
+        for case.message in _select(Message, f"id = %s AND status IN {LIVE}", message_id):
+            return case
+    return None
+
+
 @contextmanager
-def locked(message_id: int) -> Iterator[Case | None]:
-    """A transaction that holds the message. Gives its case, or None if it has been taken away."""
+def locked(project: Project, message_id: int) -> Iterator[Case | None]:
+    """A transaction that holds the message. Gives its case, as `find` does."""
     with transaction.atomic():
         status.lock(message_id)
-        cases = Case.objects.filter(message=message_id).select_related("message", "project")
-        case = next(iter(cases), None)
-        yield case if case and is_live(case) else None
+        if case := find(message_id):
+            case.project = project
+        yield case
 
 
-def is_live(case: Case) -> bool:
-    stages = (Status.GEOCODING, Status.RECONCILING, Status.FLAGGED, Status.COMPLETE)
-    return case.message.status in stages
+def seats_of(case: Case) -> list[Seat]:
+    seats = _select(Seat, "case_id = %s ORDER BY ordinal, id", case.pk)
+    for seat in seats:
+        seat.case = case
+    return seats
 
 
 def latest(seat: Seat) -> list[Choice]:
@@ -40,7 +54,7 @@ def latest(seat: Seat) -> list[Choice]:
 
 def advance(case: Case) -> None:
     """Compare whatever can be compared now, and bring the queue up to date. Needs `locked`."""
-    seats = list(case.seats.filter(ordinal__isnull=False).order_by("ordinal"))
+    seats = [seat for seat in seats_of(case) if seat.ordinal]
     answered = [seat for seat in seats if seat.first is not None]
     if case.message.status == Status.GEOCODING:
         if len(answered) == 2:
@@ -52,7 +66,12 @@ def advance(case: Case) -> None:
 
     free = case.message.status == Status.GEOCODING and len(seats) < 2
     case.waiting = (seats[0].expert_id if seats else Case.NOBODY) if free else None
-    case.save()
+    execute(
+        "UPDATE annotate_case SET waiting = %s, anchor_id = %s, ruled_by_id = %s, differed = %s,"
+        " outcome = %s WHERE id = %s",
+        *(case.waiting, case.anchor_id, case.ruled_by_id),
+        *(_json(case.differed), _json(case.outcome), case.pk),
+    )
 
 
 def move(case: Case, new: Status, reason: str) -> None:
@@ -64,31 +83,34 @@ def move(case: Case, new: Status, reason: str) -> None:
 def complete(case: Case, choices: Sequence[Choice], decided_by: str, user_id: int) -> None:
     """Write the choices to the corpus, as a new revision if they change the spans."""
     message = case.message
-    mentions = list(message.mentions.order_by("start"))
+    mentions = _select(Mention, "message_id = %s ORDER BY start", message.pk)
     if [(each.start, each.end) for each in mentions] != [choice.span for choice in choices]:
         mentions = _respan(case, choices, mentions, user_id)
     for mention, choice in zip(mentions, choices, strict=True):
-        Mention.objects.filter(pk=mention.pk).update(**_fields(choice), decided_by=decided_by)
-    Precedent.objects.filter(mention__in=mentions).delete()
+        _place(mention.pk, choice, decided_by)
     advice.record(case.project_id, mentions, choices)
     case.outcome = msgspec.to_builtins(choices)
     move(case, Status.COMPLETE, f"geocoded ({decided_by})")
-    case.seats.filter(state__in=[State.HELD, State.RETURNED]).update(state=State.EXPIRED)
+    execute(
+        "UPDATE annotate_seat SET state = 'expired'"
+        " WHERE case_id = %s AND state IN ('held', 'returned')",
+        case.pk,
+    )
 
 
 def clear_places(case: Case) -> None:
     case.outcome = None
-    Precedent.objects.filter(mention__message=case.message_id).delete()
-    case.message.mentions.update(**_fields(Choice(0, 0)), decided_by="")
+    for mention in case.message.mentions.all():
+        _place(mention.pk, Choice(mention.start, mention.end), "")
 
 
-def complete_lone(project_id: int) -> None:
+def complete_lone(project: Project) -> None:
     """Complete what awaits a second expert in a project that has since been set to one."""
     half_done = Case.objects.filter(
-        project=project_id, project__experts=1, waiting__gt=Case.NOBODY, seats__state=State.ANSWERED
+        project=project, project__experts=1, waiting__gt=Case.NOBODY, seats__state=State.ANSWERED
     )
     for message_id in list(half_done.values_list("message", flat=True)):
-        with locked(message_id) as case:
+        with locked(project, message_id) as case:
             if case:
                 advance(case)
             else:
@@ -147,17 +169,31 @@ def _respan(
     return mentions
 
 
-def _fields(choice: Choice) -> dict[str, Any]:
+def _place(mention_id: int, choice: Choice, decided_by: str) -> None:
     point = choice.point
     stand_ins = [
         {name: getattr(place, name) for name in ("geonames_id", "name", "lat", "lon", "country")}
         for place in choice.stand_ins
     ]
-    return {
+    fields = {
         "geonames_id": choice.geonames_id,
         "lat": point and point.lat,
         "lon": point and point.lon,
         **{name: getattr(choice.place, name, "") for name in _COPIED},
-        "flags": list(choice.flags) or None,
-        "stand_ins": stand_ins or None,
+        "flags": _json(choice.flags or None),
+        "stand_ins": _json(stand_ins or None),
+        "decided_by": decided_by,
     }
+    columns = ", ".join(f"{name} = %s" for name in fields)
+    execute(f"UPDATE corpus_mention SET {columns} WHERE id = %s", *fields.values(), mention_id)
+    execute("DELETE FROM annotate_precedent WHERE mention_id = %s", mention_id)
+
+
+def _select(model: type[Row], where: str, *parameters: Any) -> list[Row]:
+    # Building a queryset costs several times as much as running these queries.
+    sql = f"SELECT * FROM {model._meta.db_table} WHERE {where}"
+    return list(model._default_manager.raw(sql, parameters))
+
+
+def _json(value: Any) -> str | None:
+    return None if value is None else msgspec.json.encode(value).decode()

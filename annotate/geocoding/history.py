@@ -6,18 +6,14 @@ from annotate.geocoding import cases
 from annotate.geocoding.choices import Choice, load
 from annotate.geocoding.rulings import RULABLE
 from annotate.geocoding.tasks import discussion
-from annotate.models import Case
 from corpus.models import Message
 
 
 def summary(message: Message) -> dict[str, Any] | None:
     """The context of "geocoding/history.html", or None if no expert has had the message."""
-    case = Case.objects.filter(message=message).select_related("ruled_by").first()
-    if not case:
-        return None
-    case.message = message
-    seats = list(case.seats.select_related("expert").order_by("ordinal", "pk"))
-    if not cases.is_live(case) or not (seats or case.ruled_by):
+    case = cases.find(message.pk)
+    seats = list(case.seats.select_related("expert").order_by("ordinal", "pk")) if case else []
+    if not case or not (seats or case.ruled_by):
         return None
     if message.status not in RULABLE:
         return {"message": message, "blind": True, "seats": seats}

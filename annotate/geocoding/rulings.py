@@ -31,7 +31,7 @@ def rule(case: Case, manager: User, choices: Sequence[Mapping[str, Any]]) -> Non
     """Complete the message. A choice with a `guideline` becomes the guideline for its name."""
     chosen = checked(case, choices, corrects_spans=True)
     wordings = {each["start"]: each.get("guideline") for each in choices}
-    with cases.locked(case.message_id) as held:
+    with cases.locked(case.project, case.message_id) as held:
         if not held or held.pk != case.pk or held.message.status not in RULABLE:
             raise Refusal("The message has changed since you opened it. Open it again.")
         held.ruled_by = manager

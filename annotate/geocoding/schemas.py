@@ -140,5 +140,6 @@ class GeocodingTask(CaseToRule):
 class ExpertQueue(s.Serializer):
     geocoding = s.IntegerField()
     reconciling = s.IntegerField()
+    with_colleagues = s.IntegerField(help_text="Messages of yours that lack a second expert.")
     alternates = s.IntegerField(help_text="Messages still waiting for their candidates.")
     problem = s.CharField(help_text="Why candidates are late, if they are.")

@@ -1,20 +1,22 @@
 """Handing messages to experts. Every change of seats happens under the message's lock."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count
 from django.utils import timezone
 
 from annotate.geocoding import alternates, cases
 from annotate.models import Case, Seat
+from corpus import status
+from corpus.database import fetch
 from corpus.errors import Refusal
 from corpus.models import Project, Role, Status
 
 State = Seat.State
-UNDO_WITHIN = timedelta(minutes=1)
 MOST_HELD = 3
 SKIPS_TO_FLAG = 2
 
@@ -25,46 +27,47 @@ def next_seat(project: Project, expert: User, holding: Collection[str] = ()) -> 
     `holding` names tasks that the caller already has, to get the one after them.
     """
     _expire(project)
-    own = Seat.objects.filter(project=project, expert=expert).select_related("case__message")
-    held = [seat for seat in own.filter(state=State.HELD) if cases.is_live(seat.case)]
-    for seat in sorted(held, key=lambda seat: seat.deadline):
-        if seat.task not in holding:
+    held = _own(project, expert, "held", MOST_HELD)
+    for task, message_id in held:
+        if task not in holding and (seat := _seat_in(cases.find(message_id), expert.pk)):
             return seat
-    if len(held) >= MOST_HELD:
+    if len(held) == MOST_HELD:
         return None
-
-    returned = own.filter(state=State.RETURNED, case__message__status=Status.RECONCILING)
-    if holding:
-        # Seeing the other choice ends the chance to undo, so reading ahead must not do it.
-        returned = returned.filter(answered_at__lt=timezone.now() - UNDO_WITHIN)
-    while waiting := returned.order_by("pk").first():
-        if opened := _open_again(waiting):
+    while returned := _own(project, expert, "returned", 1):
+        if opened := _open_again(project, returned[0][1], expert):
             return opened
-    while case := _open_case(project, expert):
-        if taken := _take(case, expert):
+    while unseated := _first_free(project, expert):
+        if taken := _take(project, unseated, expert):
             return taken
-        project.refresh_from_db(fields=["experts"])
     return None
 
 
 def awaiting(project: Project, expert: User) -> dict[str, int]:
-    """How many messages this expert could geocode now, and how many have come back to them."""
+    """How many messages this expert could geocode now, has got back, and has passed on."""
     own = Seat.objects.filter(project=project, expert=expert)
-    returned = own.filter(state=State.RETURNED).count()
-    rounds = list(own.filter(state=State.HELD).values_list("round", flat=True))
-    skipped = own.filter(state=State.SKIPPED).values_list("case__waiting", flat=True)
-    passed_over = sum(w == Case.NOBODY or (w is not None and project.experts == 2) for w in skipped)
-    free = sum(queue.count() for queue in _queues(project, expert)) - passed_over
-    return {"geocoding": free + rounds.count(1), "reconciling": returned + rounds.count(2)}
+    due = own.filter(state__in=[State.HELD, State.RETURNED]).values_list("round")
+    rounds = dict(due.annotate(seats=Count("*")))
+    counts = [f"SELECT COUNT(*) {queue}" for queue in _queues(project, expert)]
+    return {
+        "geocoding": sum(fetch(sql)[0][0] for sql in counts) + rounds.get(1, 0),
+        "reconciling": rounds.get(2, 0),
+        "with_colleagues": Case.objects.filter(project=project, waiting=expert.pk).count(),
+    }
 
 
 def find_seat(project: Project, expert: User, task: str) -> tuple[Seat, int]:
     """The seat that a task belongs to, and the task's round."""
-    number, _, round_ = task.partition("-")
-    if number.isascii() and number.isdecimal() and len(number) < 18 and round_ in ("1", "2"):
-        seats = Seat.objects.filter(pk=number, project=project, expert=expert, round__gte=round_)
-        for seat in seats.select_related("case__message"):
-            return seat, int(round_)
+    if not (parts := re.fullmatch(r"([0-9]{1,17})-([12])", task)):
+        raise gone()
+    number, round_ = map(int, parts.groups())
+    for (message_id,) in fetch(
+        "SELECT c.message_id FROM annotate_seat s JOIN annotate_case c ON c.id = s.case_id"
+        " WHERE s.id = %s AND s.project_id = %s AND s.expert_id = %s AND s.round >= %s",
+        *(number, project.pk, expert.pk, round_),
+    ):
+        if (seat := _seat_in(cases.find(message_id), expert.pk)) and seat.pk == number:
+            seat.case.project = project
+            return seat, round_
     raise gone()
 
 
@@ -78,9 +81,9 @@ def gone() -> Refusal:
 @contextmanager
 def locked(seat: Seat) -> Iterator[Seat]:
     """The seat as it is once its message is locked."""
-    with cases.locked(seat.case.message_id) as case:
-        fresh = case and next(iter(case.seats.filter(pk=seat.pk)), None)
-        if not fresh:
+    with cases.locked(seat.case.project, seat.case.message_id) as case:
+        fresh = _seat_in(case, seat.expert_id)
+        if not fresh or fresh.pk != seat.pk:
             raise gone()
         yield fresh
 
@@ -88,7 +91,7 @@ def locked(seat: Seat) -> Iterator[Seat]:
 def sit(seat: Seat) -> bool:
     """Give the seat a free ordinal and a new deadline, if the case still needs an expert."""
     case = seat.case
-    taken = set(case.seats.filter(ordinal__isnull=False).values_list("ordinal", flat=True))
+    taken = {each.ordinal for each in cases.seats_of(case) if each.ordinal}
     if case.message.status != Status.GEOCODING or len(taken) >= case.project.experts:
         return False
     seat.ordinal = min({1, 2} - taken)
@@ -128,37 +131,54 @@ def _stranded(case: Case) -> bool:
     return skips >= SKIPS_TO_FLAG or available < case.project.experts
 
 
-def _queues(project: Project, expert: User) -> list[QuerySet[Case]]:
+def _seat_in(case: Case | None, expert_id: int) -> Seat | None:
+    seats = cases.seats_of(case) if case else []
+    return next((seat for seat in seats if seat.expert_id == expert_id), None)
+
+
+def _own(project: Project, expert: User, state: str, most: int) -> list[tuple[str, int]]:
+    """Task and message id of the expert's seats in one state, oldest first."""
+    rows = fetch(
+        "SELECT s.id, s.round, m.id FROM annotate_seat s JOIN annotate_case c ON c.id = s.case_id"
+        " JOIN corpus_message m ON m.id = c.message_id"
+        " WHERE s.project_id = %s AND s.state = %s AND s.expert_id = %s"
+        f" AND m.status IN {cases.LIVE} ORDER BY s.deadline LIMIT %s",
+        *(project.pk, state, expert.pk, most),
+    )
+    return [(f"{seat}-{round_}", message_id) for seat, round_, message_id in rows]
+
+
+def _queues(project: Project, expert: User) -> list[str]:
     """Ranges of one index: cases that a colleague has begun, to finish pairs, then new ones."""
-    queue = Case.objects.filter(project=project).order_by("waiting", "pk")
-    begun = [
-        queue.filter(waiting__gt=Case.NOBODY, waiting__lt=expert.pk),
-        queue.filter(waiting__gt=expert.pk),
+    begun = [f"BETWEEN 1 AND {expert.pk - 1:d}", f"> {expert.pk:d}"] if project.experts == 2 else []
+    return [
+        f"FROM annotate_case WHERE project_id = {project.pk:d} AND waiting {waiting}"
+        f" AND id NOT IN (SELECT case_id FROM annotate_seat WHERE project_id = {project.pk:d}"
+        f" AND state = 'skipped' AND expert_id = {expert.pk:d})"
+        for waiting in (*begun, f"= {Case.NOBODY}")
     ]
-    return [*(begun if project.experts == 2 else []), queue.filter(waiting=Case.NOBODY)]
 
 
-def _open_case(project: Project, expert: User) -> Case | None:
-    skipped = Seat.objects.filter(case=OuterRef("pk"), expert=expert, state=State.SKIPPED)
+def _first_free(project: Project, expert: User) -> int | None:
     for queue in _queues(project, expert):
-        if case := queue.filter(~Exists(skipped)).select_related("message").first():
-            return case
+        for (message_id,) in fetch(f"SELECT message_id {queue} ORDER BY waiting, id LIMIT 1"):
+            return message_id
     return None
 
 
-def _take(wanted: Case, expert: User) -> Seat | None:
+def _take(project: Project, message_id: int, expert: User) -> Seat | None:
+    wanted = cases.find(message_id)
     # Outside the transaction, since it may call Solr.
-    mentions = alternates.refreshed(wanted.message)
-    with cases.locked(wanted.message_id) as case:
+    mentions = alternates.refreshed(wanted.message) if wanted else []
+    with cases.locked(project, message_id) as case:
         if not case:
-            Case.objects.filter(pk=wanted.pk).delete()
+            Case.objects.filter(message=message_id).delete()
+        if not case or case != wanted:
             return None
-        if case.pk != wanted.pk:
-            return None
-        seat = next(iter(case.seats.filter(expert=expert)), None)
+        seat = _seat_in(case, expert.pk)
         if seat and seat.state != State.EXPIRED:
             return seat if seat.state == State.HELD else None
-        seat = seat or Seat(case=case, project_id=case.project_id, expert=expert)
+        seat = seat or Seat(case=case, project=project, expert=expert)
         seat.defaults = [
             [each["start"], each["end"], each["candidates"][0]["geonames_id"]]
             for each in mentions
@@ -169,21 +189,25 @@ def _take(wanted: Case, expert: User) -> Seat | None:
         return seat if seated else None
 
 
-def _open_again(waiting: Seat) -> Seat | None:
-    with cases.locked(waiting.case.message_id) as case:
-        seat = case and case.seats.filter(pk=waiting.pk, state=State.RETURNED).first()
-        if not seat:
+def _open_again(project: Project, message_id: int, expert: User) -> Seat | None:
+    with cases.locked(project, message_id) as case:
+        seat = _seat_in(case, expert.pk)
+        if not seat or seat.state != State.RETURNED:
             return None
-        seat.has_seen_other = True
         hold(seat)
         return seat
 
 
 def _expire(project: Project) -> None:
-    overdue = Seat.objects.filter(project=project, state=State.HELD, deadline__lt=timezone.now())
-    for message_id in set(overdue.values_list("case__message", flat=True)):
-        with cases.locked(message_id) as case:
-            seats = overdue.filter(case__message=message_id)
+    for (message_id,) in fetch(
+        "SELECT c.message_id FROM annotate_seat s JOIN annotate_case c ON c.id = s.case_id"
+        " WHERE s.project_id = %s AND s.state = 'held' AND s.deadline < %s",
+        *(project.pk, status.now()),
+    ):
+        with cases.locked(project, message_id) as case:
+            seats = Seat.objects.filter(
+                case__message=message_id, state=State.HELD, deadline__lt=timezone.now()
+            )
             if case and case.message.status == Status.RECONCILING:
                 seats.update(state=State.RETURNED)
             else:

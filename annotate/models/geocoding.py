@@ -75,7 +75,6 @@ class Seat(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.HELD)
     round = models.PositiveSmallIntegerField(default=1)
     deadline = models.DateTimeField()
-    has_seen_other = models.BooleanField(default=False)
     # [start, end, GeoNames id] for each top candidate that this expert was offered.
     defaults = models.JSONField(default=list)
     # Lists of `annotate.geocoding.choices.Choice`.

@@ -282,10 +282,9 @@ def test_changing_to_one_expert_completes_what_awaited_a_second(project, message
     assert (stage(message), places(message)) == ("complete", [PARIS])
 
 
-@pytest.mark.parametrize("slip", [PARIS, LYON])
-def test_undo_takes_back_the_answer_and_what_followed_from_it(message, ana, ben, slip):
+def test_undo_takes_back_the_answer_and_what_followed_from_it(message, ana, ben):
     ana.answer(PARIS)
-    task = ben.answer(slip)
+    task = ben.answer(PARIS)
     ben.post("undo", task=task["task"])
     assert (stage(message), places(message), ana.next()) == ("geocoding", [None], None)
     assert (ben.next(), Precedent.objects.count()) == (task, 0)
@@ -298,11 +297,9 @@ def test_undoing_a_second_answer_sends_it_back_to_both(differing, ana, ben):
     assert (stage(differing), ana.next()["round"], ben.next()["round"]) == ("reconciling", 2, 2)
 
 
-def test_a_blind_answer_cannot_be_undone_after_seeing_the_other(message, ana, ben):
+def test_a_blind_answer_cannot_be_undone_once_it_is_known_to_differ(message, ana, ben):
     ana.answer(PARIS)
     task = ben.answer(LYON)
-    assert ben.next(holding=["another"]) is None
-    ben.next()
     ben.post("undo", 400, task=task["task"])
 
 

@@ -100,10 +100,13 @@ async function refreshThread(body) {
   if (changed && asked === draft) draw();
 }
 
-function showQueue({ geocoding, reconciling, alternates, problem }) {
+function showQueue({ geocoding, reconciling, with_colleagues, alternates, problem }) {
   byId("left").textContent = `${geocoding.toLocaleString("en")} to geocode${reconciling ? `, ${reconciling} to look at again` : ""}`;
   const coming = `Candidates are still to be found for ${count(alternates, "message")}.`;
-  notify("idle-text", alternates ? coming : "Nothing awaits you. New messages, and any that a colleague reads differently, will appear here.");
+  const then = with_colleagues
+    ? `A second expert has yet to see ${count(with_colleagues, "message")} of yours. If you work alone, a manager can set the project to one expert.`
+    : "New messages, and any that a colleague reads differently, will appear here.";
+  notify("idle-text", alternates ? coming : `Nothing awaits you. ${then}`);
   notify("outage", problem && `${coming} ${problem}`);
 }
 
