@@ -19,7 +19,6 @@ from corpus.records import Record
 
 # Below a half, since F1 gains from any mention whose chance is above about half the F1.
 LEAST_CHANCE = 0.3
-LEAST_BELIEF = 0.1
 BATCH_CHARACTERS = 250_000
 
 Progress = Callable[[int, int | None, str], None]
@@ -84,22 +83,19 @@ def _parse_batches(
 
 
 def _parse_batch(batch: list[Record], model: Model) -> list[Record]:
-    rank, parsed = open_gazetteer().rank, []
-    for record, found in zip(batch, find_mentions([r.text for r in batch], model), strict=True):
-        text, mentions = record.text, []
-        if found:
-            spans, where = [each[:2] for each in found], record.author_location
-            ranked = rank(text, spans, author_location=where, chosen=model.chosen, top=1)
-            mentions = [_mention(text, *each) for each in zip(found, ranked, strict=True)]
+    pairs = list(zip(batch, find_mentions([each.text for each in batch], model), strict=True))
+    asked = [(r.text, [f[:2] for f in found], r.author_location) for r, found in pairs if found]
+    ranked = chain.from_iterable(open_gazetteer().rank_many(asked, chosen=model.chosen, top=1))
+    parsed = []
+    for record, found in pairs:
+        mentions = [_mention(record.text, each, next(ranked)) for each in found]
         parsed.append(replace(record, status=None, answers=None, mentions=mentions))
     return parsed
 
 
 def _mention(text: str, found: Found, ranked: Sequence[Candidate]) -> ParsedMention:
     start, end, chance = found
-    best = ranked[0] if ranked else None
-    # For a name that the gazetteer lacks, the ranker still offers places that share a word.
-    if not best or (best.score < LEAST_BELIEF and name_key(best.name) != name_key(text[start:end])):
+    if not ranked or _far_fetched(best := ranked[0], text[start:end]):
         return ParsedMention(
             start, end, text[start:end], None, None, None, None, [], confidence=chance
         )
@@ -111,3 +107,11 @@ def _mention(text: str, found: Found, ranked: Sequence[Candidate]) -> ParsedMent
         confidence=chance,
         hierarchy=best.hierarchy,
     )
+
+
+def _far_fetched(place: Candidate, mention: str) -> bool:
+    """For a name that the gazetteer lacks, the ranker still offers places that share a word."""
+    if place.score >= 0.3:
+        return False
+    name, key = name_key(place.name), name_key(mention)
+    return name != key and (place.score < 0.1 or (" " in mention and name not in key))

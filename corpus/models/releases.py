@@ -60,6 +60,8 @@ class Evaluation(models.Model):
     # Makes the job that stores it safe to run twice.
     job_key = models.TextField(unique=True)
     report = models.JSONField()
+    # The few scores that lists show, apart from a report that may name many ids.
+    headline = models.JSONField(default=dict)
     # Counts for each gold message in order, for paired tests; see `corpus.scoring.uncertainty`.
     counts = models.BinaryField()
     # False until its misses are all stored.

@@ -77,8 +77,12 @@ class Places:
         return self._find(mention.geonames_id) if mention.geonames_id else None
 
     def locate(self, mention: MentionRecord) -> None:
-        """Give coordinates to a mention that has only an id."""
-        if mention.lat is None and (place := self._place(mention)):
+        """A point that is not on the globe counts as none; then the id's point is taken."""
+        lat, lon = mention.lat, mention.lon
+        if lat is not None and lon is not None and abs(lat) <= 90 and abs(lon) <= 180:
+            return
+        mention.lat = mention.lon = None
+        if place := self._place(mention):
             mention.lat, mention.lon = place.lat, place.lon
             mention.name = mention.name or place.name
 

@@ -38,7 +38,9 @@ class _Predictions:
         self.mismatches: dict[str, list[str]] = {name: [] for name in MISMATCHES}
         self._waiting: dict[str, tuple[int, list[MentionRecord]]] = {}
         self._seen: set[str] = set()
+        self._labelled = False
         for record in records:
+            self._labelled |= record.mentions is not None
             if record.id in self._waiting:
                 self.mismatches["repeated"].append(record.id)
             else:
@@ -61,6 +63,10 @@ class _Predictions:
         return mentions
 
     def finish(self) -> dict[str, list[str]]:
+        if not self._labelled:
+            raise Refusal(
+                'No prediction has a "mentions" list. Are these the geoparser\'s records?'
+            )
         unknown = self.mismatches["unknown"] = list(self._waiting)
         if unknown and len(unknown) == self._given:
             theirs, ours = (

@@ -97,8 +97,9 @@ def test_a_stand_in_is_a_right_answer_and_a_missing_place_has_no_id_to_get():
     assert (found["id_accuracy"], found["counts"]["asked_ids"], found["mean_error_km"]) == (1, 1, 0)
 
 
-def test_a_prediction_with_only_an_id_is_placed_by_the_gazetteer():
-    found = report([record(1, "[Lyon]", LYON)], [record(1, "[Lyon]", {"geonames_id": 2996944})])
+@pytest.mark.parametrize("lat", [None, float("nan"), 999.0])
+def test_a_prediction_with_only_an_id_is_placed_by_the_gazetteer(lat):
+    found = report([record(1, "[Lyon]", LYON)], [record(1, "[Lyon]", {**LYON, "lat": lat})])
 
     assert found["accuracy_161km"] == 1
 
@@ -144,6 +145,8 @@ def test_every_prediction_that_does_not_line_up_is_named():
 def test_files_with_nothing_in_common_are_refused():
     with pytest.raises(Refusal, match=r"id \('b'\) is among the gold's \('a'\)"):
         report([record("a", "[Paris]")], [record("b", "[Paris]")])
+    with pytest.raises(Refusal, match='No prediction has a "mentions" list'):
+        report([record("a", "[Paris]")], [Record(id="a", text="Paris")])
     with pytest.raises(Refusal, match="No gold message has mentions"):
         report([Record(id="a", text="x")], [])
 
