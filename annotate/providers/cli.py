@@ -95,9 +95,7 @@ def top_up(project: Project, number: int, **options: Any) -> None:
 
 def _launch(new: Batch, draft: bool, yes: bool, folder: Path | None, as_json: bool) -> None:
     try:
-        if draft or (new.spends_money and not (yes or sys.stdin.isatty())):
-            provider_of(new).prepare()
-        else:
+        if not draft and (yes or sys.stdin.isatty() or not new.spends_money):
             _publish(new, yes, folder)
     except (Refusal, OSError):
         if new.state == State.DRAFT:

@@ -9,7 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
-from annotate.models import Assignment, Batch, Hit
+from annotate.models import Assignment, Batch, CrowdSettings, Hit
 from annotate.providers import questions
 from annotate.providers.base import Provider, provider_of
 from annotate.providers.chunks import chunks
@@ -45,8 +45,7 @@ def draft_batch(
         raise Refusal("\n".join(problems)) from None
     service.check_terms()
     wanting = (project.messages.all() if among is None else among).filter(wanted__gt=0)
-    (_plan_sittings if batch.hosted else _plan_hits)(batch, service, wanting)
-    return batch
+    return (_plan_sittings if batch.hosted else _plan_hits)(batch, service, wanting)
 
 
 def top_up(batch: Batch) -> Batch:
@@ -85,27 +84,41 @@ def _nothing_wanted(project: Project) -> Refusal:
     )
 
 
-def _plan_sittings(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> None:
+def _plan_sittings(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> Batch:
     wanted = [count for (count,) in next_in_queue(wanting, batch.size, "wanted")]
     if not wanted:
         raise _nothing_wanted(batch.project)
     batch.size = len(wanted)
     if batch.reward_cents and not batch.places:
         # Nobody answers a message twice, so even one message needs several people.
-        batch.places = max(-(-sum(wanted) // batch.per_assignment), *wanted)
+        batch.places = max(-(-sum(wanted) // _votes_a_sitting(batch)), *wanted)
         _check_not_bought(batch, sum(wanted))
     batch.entry_token = new_token()
     batch.completion_code = batch.completion_code or "".join(
         secrets.choice(_CODE_SIGNS) for _ in range(8)
     )
     batch.cost_cents = service.price_cents(batch.places)
-    batch.save()
+    # A repeat of a request that was cut off must not leave a second study on Prolific.
+    same = {name: getattr(batch, name) for name in TERMS if name != "completion_code"}
+    drafts = batch.project.batches.filter(state=Batch.State.DRAFT, cost_cents=batch.cost_cents)
+    if batch.spends_money and (earlier := drafts.filter(provider=batch.provider, **same).first()):
+        batch = earlier
+    else:
+        batch.save()
+    provider_of(batch).prepare()
+    return batch
+
+
+def _votes_a_sitting(batch: Batch) -> int:
+    every = CrowdSettings.of(batch.project_id).check_every
+    checks = batch.project.checks.filter(retired=False).count()
+    return batch.per_assignment - min(checks, batch.per_assignment // every)
 
 
 def _check_not_bought(batch: Batch, answers: int) -> None:
     """Sittings reserve no messages, so two paid batches could buy the same answers."""
     coming = sum(
-        other.per_assignment
+        _votes_a_sitting(other)
         * max(0, other.places - other.assignments.filter(work=Assignment.Work.DONE).count())
         for other in batch.project.batches.filter(
             state__in=[Batch.State.PUBLISHING, Batch.State.OPEN], reward_cents__gt=0
@@ -121,13 +134,16 @@ def _check_not_bought(batch: Batch, answers: int) -> None:
             )
 
 
-def _plan_hits(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> None:
+def _plan_hits(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> Batch:
     chosen = next_in_queue(wanting, batch.size, "pk", "wanted", "text")
     if chosen and batch.provider == Batch.Provider.CSV:
         # Turkle has one number of assignments for a whole batch.
         usual = Counter(wanted for _, wanted, _ in chosen).most_common(1)[0][0]
         chosen = next_in_queue(wanting.filter(wanted=usual), batch.size, "pk", "wanted", "text")
     planned = list(_pack(batch, chosen))
+    # All of a batch's assignments cost the same, so that any number of them has an exact price.
+    prices = [service.price_cents(places) // places for places, _ in planned]
+    planned = [hit for hit, price in zip(planned, prices, strict=True) if price == prices[0]]
     batch.size = batch.places = 0
     batch.save()
     for part in chunks(planned, max(1, 500 // batch.per_assignment)):
@@ -138,6 +154,7 @@ def _plan_hits(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> N
         if chosen and not planned:
             raise Refusal("These messages are too long for a HIT. Use an entry link or Prolific.")
         raise _nothing_wanted(batch.project)
+    return batch
 
 
 def _pack(batch: Batch, chosen: Sequence[tuple[int, int, str]]) -> Iterator[tuple[int, list[int]]]:

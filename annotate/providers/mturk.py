@@ -224,9 +224,14 @@ class MechanicalTurk(Provider):
         )
         hits: list[Any] = [hit for hit in counted if hit.owed or hit.settled < hit.stored]
         listed = self._listed(hits)
-        news, ended, gone = [], set(), []
+        news, ended, gone, astray = [], set(), [], None
         for hit in hits:
-            remote = listed.get(hit) or (self._about(hit, "get_hit") or {}).get("HIT")
+            try:
+                remote = listed.get(hit) or (self._about(hit, "get_hit") or {}).get("HIT")
+            except RequestRefused as error:
+                # One HIT that has gone astray must not hold up the others' work.
+                astray = error
+                continue
             if remote is None:
                 gone.append(hit.pk)
                 continue
@@ -253,6 +258,8 @@ class MechanicalTurk(Provider):
         batch.assignments.filter(hit__in=gone, pay__in=Assignment.UNSETTLED).update(
             pay=Pay.APPROVED
         )
+        if astray:
+            raise astray
         return not batch.hits.filter(owed__gt=0).exists()
 
     def _results(self, hit: Hit) -> list[Result]:

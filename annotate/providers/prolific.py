@@ -48,9 +48,10 @@ def _status(remote: Mapping[str, Any]) -> str:
 
 
 def expected_seconds(project: Project, messages: int) -> float:
-    """How long a sitting should take, going by the project's latest answers."""
-    newest = Answer.objects.filter(message__project=project).order_by("-pk")
-    measured = [each for each in newest.values_list("seconds", flat=True)[:500] if each]
+    """How long a sitting should take, going by the project's latest workers."""
+    hosted = project.workers.filter(answered__gt=0).order_by("-pk").values_list("pk", flat=True)
+    answers = Answer.objects.filter(worker__in=list(hosted[:50]))
+    measured = [each for each in answers.values_list("seconds", flat=True)[:1000] if each]
     each = median(measured) if len(measured) >= 20 else _USUAL_SECONDS_A_MESSAGE
     return _READING_SECONDS + messages * each
 
@@ -138,8 +139,8 @@ class Prolific(EntryLink):
             body = None
         if reply.is_success and isinstance(body, dict):
             return body
-        error = body.get("error") if isinstance(body, dict) else None
-        said = error.get("detail") or error.get("title") if isinstance(error, dict) else "no reason"
+        why = body.get("error") if isinstance(body, dict) else None
+        said = why.get("detail") or why.get("title") if isinstance(why, dict) else "no reason given"
         message = without_credentials(f"Prolific refused (status {reply.status_code}): {said}")
         raise (NotFound if reply.status_code == 404 else Refusal)(message[:1000])
 
@@ -260,7 +261,7 @@ class Prolific(EntryLink):
             (each.worker.external_id, each.external_id): each
             for each in batch.assignments.select_related("worker")
         }
-        holders = {}
+        holders: dict[str, str] = {}
         under_way = False
         for remote in self._pages("submissions/", study=batch.external_id, ordering="started_at"):
             progress(len(holders), batch.places, "Collecting")

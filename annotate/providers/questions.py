@@ -27,7 +27,7 @@ _NAMESPACE = "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2
 
 def template(project: Project) -> str:
     """What goes inside a marketplace's form, with the placeholders `${hit}` and `${messages}`."""
-    body = render_to_string("batches/hit.html", {"project": project})
+    body: str = render_to_string("batches/hit.html", {"project": project})
     # XML forbids control characters, Mechanical Turk refused emoji, and `$` starts a placeholder.
     body = re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", body)
     body = re.sub("[$\U00010000-\U0010ffff]", lambda sign: f"&#{ord(sign[0])};", body)
@@ -103,7 +103,7 @@ def encode_hits(batch: Batch, hits: Sequence[Hit]) -> Iterator[tuple[Hit, str]]:
     blocked = list(workers.values_list("external_id", flat=True))
     for part in chunks(hits, max(1, 2000 // batch.per_assignment)):
         ids = [pk for hit in part for pk in hit.message_ids]
-        texts, answered = {}, defaultdict(list)
+        texts, answered = {}, defaultdict[int, list[str]](list)
         for pk, text, worker in fetch(
             "SELECT m.id, m.text, w.external_id FROM corpus_message m"
             " LEFT JOIN corpus_answer a ON a.message_id = m.id"

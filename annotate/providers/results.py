@@ -48,7 +48,7 @@ class Result(NamedTuple):
     assignment: str
     # What the form's `spans` field held.
     spans: str
-    pay: Pay
+    pay: Assignment.Pay
     seconds: float | None
     # File and line. Unreadable work from a file is left for a better copy of it to bring.
     at: tuple[str, int] | None = None
@@ -78,7 +78,7 @@ def store_results(batch: Batch, results: Sequence[Result], tally: Tally) -> None
         )
     }
     fresh: dict[tuple[int, str], Result] = {}
-    changed = defaultdict(list)
+    changed: dict[Assignment.Pay, list[tuple[int, Result]]] = defaultdict(list)
     for result in results:
         key = (workers[result.worker].pk, result.assignment)
         if key not in known and key not in fresh:
@@ -125,11 +125,12 @@ def _store(
     tally: Tally,
 ) -> None:
     results = [*fresh, *revived]
-    hits = batch.hits.in_bulk({result.hit_id for result in results})
+    hits = batch.hits.select_for_update(no_key=True).in_bulk({result.hit_id for result in results})
     ids = sorted({pk for hit in hits.values() for pk in hit.message_ids})
     texts, voted = _hold_messages(ids) if ids else ({}, set())
-    rows, owed_work, unused = [], [], Counter[int]()
-    extra_work = defaultdict(list)
+    rows, unused = [], Counter[int]()
+    owed_work: list[Delivery] = []
+    extra_work: dict[int, list[Delivery]] = defaultdict(list)
     for number, result in enumerate(results):
         hit, worker = hits.get(result.hit_id), workers[result.worker]
         if hit is None:
@@ -200,12 +201,12 @@ def close_hits(batch: Batch, hit_ids: Sequence[int]) -> None:
     for part in chunks(hit_ids, max(1, 500 // batch.per_assignment)):
         with transaction.atomic():
             owing = batch.hits.filter(pk__in=part, owed__gt=0)
-            hits = owing.select_for_update()
+            hits = owing.select_for_update(no_key=True)
             _give_back(Counter({pk: hit.owed for hit in hits for pk in hit.message_ids}))
             owing.update(owed=0)
 
 
-def record_pay(batch: Batch, assignments: Iterable[Assignment], pay: Pay) -> None:
+def record_pay(batch: Batch, assignments: Iterable[Assignment], pay: Assignment.Pay) -> None:
     """Store the provider's word. Rejected work stops counting, and counts again if approved."""
     ids = []
     for each in assignments:

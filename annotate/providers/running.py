@@ -73,7 +73,7 @@ def advance(job: Running, batch_id: int, **report: Any) -> dict[str, Any]:
     return report
 
 
-def _move(batch: Batch, old: list[State], new: State) -> None:
+def _move(batch: Batch, old: list[Batch.State], new: Batch.State) -> None:
     Batch.objects.filter(pk=batch.pk, state__in=old).update(state=new)
     batch.refresh_from_db(fields=["state"])
 

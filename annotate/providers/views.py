@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages as notices
 from django.core.paginator import Paginator
 from django.db.models import Case, When
@@ -75,7 +77,7 @@ def batch_page(request: UserRequest, project: Project, pk: int) -> HttpResponse:
     if request.method == "POST":
         return _act(request, batch)
     facts, is_draft = overview(batch), batch.state == Batch.State.DRAFT
-    context = {
+    context: dict[str, Any] = {
         "project": project,
         "work": None,
         "batch": batch,
@@ -151,6 +153,7 @@ def results(request: UserRequest, project: Project) -> HttpResponse:
 @never_cache
 def enter(request: HttpRequest, token: str) -> HttpResponse:
     """An entry link. Like the page that it leads to, it sets no cookie and may be framed."""
+    response: HttpResponse
     try:
         address = rate_limits.client_address(request)
         rate_limits.limit(f"enter {address}", MOST_ARRIVALS_IN_TEN_MINUTES, 10)

@@ -49,7 +49,7 @@ def run_dry(sitting: Assignment) -> None:
     end(sitting, Work.DONE if skipped <= sitting.answered else Work.INCOMPLETE)
 
 
-def end(sitting: Assignment, work: Work) -> None:
+def end(sitting: Assignment, work: Assignment.Work) -> None:
     """End a sitting that is under way, and free the messages that it holds."""
     if sitting.work != Work.WORKING:
         return

@@ -103,6 +103,7 @@ def test_a_stopped_link_lets_those_inside_finish(project):
     assert ending(arrive(f"{door}?id=inside"))["code"] == batch.completion_code
 
 
+@pytest.mark.databases
 def test_a_draft_and_a_wrong_link_let_nobody_in(project):
     add_floods(project, 2)
     for door in (link("--draft")[1], "/enter/gl_unknown", "/enter/%00"):

@@ -205,7 +205,22 @@ def test_topping_up_past_nine_answers_uses_new_hits_and_bars_earlier_workers(pro
 def test_ten_assignments_double_the_fee(project):
     add_message(project, "Nine", wanted=9)
     add_message(project, "Ten", wanted=10)
-    assert draft_batch(project, "mturk", reward_cents=10).cost_cents == 9 * 12 + 10 * 14
+    costs = [draft_batch(project, "mturk", reward_cents=10).cost_cents for _ in range(2)]
+    assert costs == [9 * 12, 10 * 14]
+
+
+def test_a_deleted_hit_holds_up_no_other_and_is_given_up_after_its_time(project, mturk):
+    add_floods(project, 4)
+    batch = create("mturk")
+    mturk.hits.popitem()
+    work_hits(mturk, FIVE)
+    with pytest.raises(Refusal, match="HITDoesNotExist"):
+        run("collect")
+    assert votes() == 10
+
+    Hit.objects.update(sent_at=timezone.now() - timedelta(days=8))
+    assert report("collect", batch.pk)["state"] == "closed"
+    assert sorted(counters(project)) == [(0, 0)] * 2 + [(5, 0)] * 2
 
 
 def test_a_second_answer_from_another_hit_is_paid_but_is_no_vote(project, mturk):

@@ -3,7 +3,7 @@ from django.test import Client
 
 from annotate.models import Assignment, Batch
 from annotate.providers import budget
-from annotate.providers.drafting import draft_batch
+from annotate.quality import checks
 from corpus.errors import Refusal
 from corpus.models import Job, Worker
 from tests.crowds.acting import (
@@ -133,12 +133,12 @@ def test_lost_replies_make_one_study_publish_it_once_and_pay_once(project, proli
     add_floods(project, 4)
     for number in range(3):
         prolific.studies[str(number)] = {"id": str(number), "internal_name": "another"}
-    batch = draft_batch(project, "prolific", per_assignment=4)
     for call in ("create_study", "move_study"):
         prolific.drop(call)
         with pytest.raises(Refusal, match="cannot be reached"):
-            run("publish", batch.pk, "--yes")
-    assert report("publish", batch.pk, "--yes")["state"] == "open"
+            create("prolific", *TERMS, "--yes")
+    batch = create("prolific", *TERMS, "--yes")
+    assert (batch.state, Batch.objects.count()) == ("open", 1)
     assert (len(prolific.studies), len(prolific.published)) == (4, 1)
 
     names = [complete(prolific, f"p{number}") for number in range(3)]
@@ -171,6 +171,12 @@ def test_a_study_stops_once_no_message_wants_an_answer(project, prolific):
     run("collect")
     assert report("collect", batch.pk)["state"] == "closed"
     assert budget.committed_cents(project) == 600
+
+
+def test_places_allow_for_the_checks_in_each_sitting(project, prolific):
+    add_floods(project, 40)
+    checks.add(project, "In [Oslo]\nIn [Bergen]\nIn [Leeds]")
+    assert create("prolific").places == 12
 
 
 def test_a_second_study_cannot_buy_the_same_answers(study):

@@ -4,6 +4,7 @@ import { Cards } from "../tagging/cards.js";
 
 const query = new URLSearchParams(location.search);
 const assignment = query.get("assignmentId");
+const isPreview = !assignment || assignment === "ASSIGNMENT_ID_NOT_AVAILABLE";
 const { messages, barred } = pageData("geoloom-messages");
 const field = byId("geoloom-spans"), form = field.form;
 
@@ -18,10 +19,19 @@ function workerMark(text) {
   return new TextEncoder().encode(text).reduce(mix, 0x811c9dc5) >>> 8;
 }
 
-function obstacle() {
-  if (!assignment || assignment === "ASSIGNMENT_ID_NOT_AVAILABLE") {
-    return "This is a preview. Accept the task to submit your answers.";
+/** Whether this browser has shown the instructions before. Some frames are refused storage. */
+function experienced() {
+  try {
+    const seen = localStorage.getItem("geoloom-instructions");
+    localStorage.setItem("geoloom-instructions", "seen");
+    return seen;
+  } catch {
+    return false;
   }
+}
+
+function obstacle() {
+  if (isPreview) return "This is a preview. Accept the task to submit your answers.";
   if (barred.includes(workerMark(byId("geoloom-hit").textContent + query.get("workerId")))) {
     return "This task is not open to you: you may have seen its messages before. Please return it.";
   }
@@ -34,7 +44,7 @@ const cards = new Cards(byId("task"), messages, {
 });
 tell(obstacle());
 byId("geoloom-submit").disabled = Boolean(obstacle());
-byId("help").open = !assignment || assignment === "ASSIGNMENT_ID_NOT_AVAILABLE";
+byId("help").open = isPreview || !experienced();
 
 // Turkle's own form already leads back to it; Mechanical Turk names where to post.
 if (/^https?:/.test(query.get("turkSubmitTo"))) {
