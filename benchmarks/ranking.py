@@ -56,39 +56,38 @@ def read_corpora(data, gazetteer=None):
     }
 
 
-def tally(texts, rank):
+def tally(texts, ranked):
     counts = Counter()
-    for text in texts:
-        for gold, places in zip(text.gold, rank(text), strict=True):
+    for text, lists in zip(texts, ranked, strict=True):
+        for gold, places in zip(text.gold, lists, strict=True):
             ids = [place.geonames_id for place in places]
             if gold:
                 counts.update(scored=1, first=ids[:1] == [gold], listed=gold in ids)
     return counts
 
 
-def ranker(gazetteer):
-    return lambda t: gazetteer.rank(t.text, t.spans, author_location=t.author_location)
+def in_batches(gazetteer, texts):
+    return gazetteer.rank_many((t.text, t.spans, t.author_location) for t in texts)
 
 
-def largest_namesake(gazetteer):
-    return lambda t: [
-        sorted(gazetteer.named(t.text[start:end]), key=lambda place: -place.population)
-        for start, end in t.spans
-    ]
+def singly(gazetteer, texts):
+    return (gazetteer.rank(t.text, t.spans, author_location=t.author_location) for t in texts)
 
 
-def with_earlier_choices(gazetteer):
+def largest_namesake(gazetteer, texts):
+    for t in texts:
+        namesakes = (gazetteer.named(t.text[start:end]) for start, end in t.spans)
+        yield [sorted(places, key=lambda place: -place.population) for places in namesakes]
+
+
+def with_earlier_choices(gazetteer, texts):
     """As in a project whose experts have geocoded all the earlier texts."""
     chosen = defaultdict(Counter)
-
-    def rank(t):
-        ranked = gazetteer.rank(t.text, t.spans, author_location=t.author_location, chosen=chosen)
+    for t in texts:
+        yield gazetteer.rank(t.text, t.spans, author_location=t.author_location, chosen=chosen)
         for (start, end), gold in zip(t.spans, t.gold, strict=True):
             if gold:
                 chosen[name_key(t.text[start:end])][gold] += 1
-        return ranked
-
-    return rank
 
 
 def show(label, counts):
@@ -113,13 +112,13 @@ def main(data):
         for name, texts in corpora.items()
     }
 
-    def score(label, make_rank):
-        show(label, [tally(texts, make_rank(gazetteer)) for texts in corpora.values()])
+    def score(label, rank=in_batches):
+        show(label, [tally(texts, rank(gazetteer, texts)) for texts in corpora.values()])
 
     show_head(corpora)
-    score("exact name, largest population", largest_namesake)
+    score("exact name or code, largest population", largest_namesake)
     gazetteer.weights = as_weights(CENTRE)
-    score("weights before fitting", ranker)
+    score("weights before fitting")
     # Folds are runs of neighbours, since LGL keeps each newspaper's articles together.
     totals = defaultdict(Counter)
     for fold in range(FOLDS):
@@ -136,13 +135,14 @@ def main(data):
         ]
         gazetteer.weights = fit(rest)
         for name, texts in corpora.items():
-            totals[name] += tally([texts[n] for n in held[name]], ranker(gazetteer))
+            unseen = [texts[n] for n in held[name]]
+            totals[name] += tally(unseen, in_batches(gazetteer, unseen))
     show(f"**{FOLDS}-fold cross-validation**", totals.values())
     for name, texts in corpora.items():
         gazetteer.weights = fit(
             [e for other in lessons if other != name for x in lessons[other] for e in x]
         )
-        totals[name] = tally(texts, ranker(gazetteer))
+        totals[name] = tally(texts, in_batches(gazetteer, texts))
     show("fitted on the other corpus alone", totals.values())
 
     if "--fit" in sys.argv:
@@ -151,15 +151,15 @@ def main(data):
             json.dumps(weights, indent=2) + "\n"
         )
     gazetteer.weights = ranking.Weights.fitted()
-    score("shipped weights, fitted on both", ranker)
+    score("shipped weights, fitted on both")
     score("the same, knowing the choices for earlier texts", with_earlier_choices)
 
     corpora = read_corpora(data)
     show_head(corpora)
-    score("all mentions with an id, world.zip", ranker)
+    score("all mentions with an id, world.zip")
     load([], unwatched)
     gazetteer = open_gazetteer()
-    score("all mentions with an id, default gazetteer", ranker)
+    score("all mentions with an id, default gazetteer")
 
 
 if __name__ == "__main__":

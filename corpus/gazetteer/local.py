@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from corpus.gazetteer.shelf import Shelf
 from corpus.home import lock
 from corpus.sources import Report, read_table
 from corpus.sources.columns import listed, plain
-from corpus.sources.points import point
+from corpus.sources.points import look_swapped, point
 
 MOST_PLACES = 100_000
 # They count as if known by 15 names, since someone took the trouble to add them.
@@ -62,20 +63,16 @@ def stored() -> Stored:
 def add_places(path: str | Path, added_by: str = "") -> dict[str, Any]:
     """Add a table's places. One of the same name at the same point is left as it is."""
     report = Report()
+    rows = _read_rows(path, report)
     with lock("local-places"):
         state = stored()
         seen = {_identity(place) for place in state.places}
         before, present = len(state.places), 0
-        for _, row in read_table(path, list(_FIELDS), report):
-            cells = {_FIELDS[plain(k)]: v.strip() for k, v in row.items() if plain(k) in _FIELDS}
-            if missing := [field for field in ("name", "lat", "lon") if field not in cells]:
-                raise Refusal(
-                    f"{report.file} has no column {listed(missing)} (found: {listed(list(row))})."
-                )
+        for line, cells in rows:
             try:
                 place = _read_place(cells, state.next_id, added_by)
             except ValueError as error:
-                report.refuse(str(error))
+                report.refuse(str(error), (report.file, line))
                 continue
             if _identity(place) in seen:
                 present += 1
@@ -89,6 +86,21 @@ def add_places(path: str | Path, added_by: str = "") -> dict[str, Any]:
             _save(state)
     read = added + present + report.refused
     return {"read": read, "added": added, "present": present, **report.problems()}
+
+
+def _read_rows(path: str | Path, report: Report) -> list[tuple[int, dict[str, str]]]:
+    rows = []
+    for line, row in islice(read_table(path, list(_FIELDS), report), MOST_PLACES + 1):
+        cells = {_FIELDS[plain(k)]: v.strip() for k, v in row.items() if plain(k) in _FIELDS}
+        if missing := [field for field in ("name", "lat", "lon") if field not in cells]:
+            found = listed(list(row))
+            raise Refusal(f"{report.file} has no column {listed(missing)} (found: {found}).")
+        rows.append((line, cells))
+    if not 0 < len(rows) <= MOST_PLACES:
+        raise Refusal(f"{Path(path).name} must have from 1 to {MOST_PLACES:,} rows of places.")
+    if look_swapped((cells["lat"], cells["lon"]) for _, cells in rows):
+        raise Refusal(f"{report.file} seems to have its lat and lon columns the wrong way round.")
+    return rows
 
 
 def remove_places(ids: Iterable[int], added_by: str | None = None) -> None:
@@ -112,6 +124,8 @@ def _read_place(cells: dict[str, str], number: int, added_by: str) -> LocalPlace
     name = " ".join(cells["name"].split())
     if not name_key(name) or len(name) > 200:
         raise ValueError("the name must have a letter or digit, and at most 200 characters")
+    if re.search("[\x00-\x1f\x7f-\x9f]", name):
+        raise ValueError("the name has a control character in it")
     lat, lon = point(cells["lat"], cells["lon"])
     if lat is None or lon is None:
         raise ValueError("the latitude and longitude are missing")

@@ -45,6 +45,14 @@ def test_local_places_outlive_a_load_and_their_ids_are_never_reused(table, tmp_p
     assert ids(open_gazetteer().search("Parris")) == [FIRST_LOCAL_ID + 3]
 
 
+def test_swapped_coordinates_add_nothing(tmp_path):
+    table = write(tmp_path / "camps.csv", "name,lat,lon", "A,120,14", "B,121,15", "C,80,20")
+
+    with pytest.raises(Refusal, match="wrong way round"):
+        add_places(table)
+    assert open_gazetteer().get([FIRST_LOCAL_ID]) == {}
+
+
 def test_a_missing_column_is_named(tmp_path):
     with pytest.raises(Refusal, match=r"no column lon \(found: name, lat, x\)"):
         add_places(write(tmp_path / "camps.csv", "name,lat,x", "Camp,1,2"))
