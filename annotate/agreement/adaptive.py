@@ -16,7 +16,7 @@ from annotate.agreement.verdicts import Ballot, Verdict, is_audited
 from corpus.records import Span
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-BREAK_EVEN = 0.685
+BREAK_EVEN = 0.66
 Weights = dict[str, float]
 
 
@@ -24,10 +24,10 @@ class Bars(Struct, frozen=True):
     """What a reading must reach. See `Reading.worth`."""
 
     # To stop before the last answer.
-    early_worth: float = 0.92
-    early_chance: float = 0.9
+    early_worth: float = 0.94
+    early_chance: float = 0.92
     # To be accepted at all.
-    worth: float = 0.83
+    worth: float = 0.8
     confidence: float = 0.3
 
 

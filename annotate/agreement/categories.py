@@ -61,6 +61,8 @@ class Places(Protocol):
 
     def named(self, name: str) -> Sequence[Any]: ...
 
+    def search(self, query: str, *, limit: int) -> Sequence[Any]: ...
+
     def contains(self, outer: Any, inner: Any) -> bool: ...
 
 
@@ -119,12 +121,20 @@ def suggest(text: str, votes: Votes, needed: int, places: Places) -> list[Label]
     return labels
 
 
-def _stray_space(case: _Case) -> str:
+def _typo(case: _Case) -> str:
     for span in case.group:
         words = case.words(span)
         for place in case.places.named(words)[:1] if " " in words else ():
             if place.name.casefold() == words.replace(" ", "").casefold():
                 return f"“{words}” is {place.name} with a stray space."
+    words = case.words(case.lead)
+    if 6 <= len(words) <= 30 and words[0].isupper() and not case.places.named(words):
+        from rapidfuzz.distance import OSA
+
+        for place in case.places.search(words, limit=3):
+            edits = OSA.distance(words.casefold(), place.name.casefold())
+            if edits <= 1 + (len(words) > 8) and place.population >= 100_000:
+                return f"“{words}” may be {place.name}, misspelled."
     return ""
 
 
@@ -155,7 +165,8 @@ def _hierarchy(case: _Case) -> str:
         for other in case.counts:
             child, parent = sorted([span, other])
             between = case.text[child[1] : parent[0]]
-            if child[1] < parent[0] and not between.strip(" ,#"):
+            linked = "," in between or (child[0], parent[1]) in case.counts
+            if child[1] < parent[0] and linked and not between.strip(" ,#"):
                 inner, outer = (case.places.named(case.words(s))[:10] for s in (child, parent))
                 if any(case.places.contains(o, i) for o in outer for i in inner):
                     return f"“{case.words(child)}” lies in “{case.words(parent)}”."
@@ -221,7 +232,7 @@ def _adjectival(case: _Case) -> str:
         and noun[1].islower()
         and not _NOT_A_NOUN.fullmatch(noun[1])
         and not _PREPOSITION.search(text, max(0, start - 10), start)
-        and case.places.named(words)
+        and (words[0].isupper() or case.places.named(words))
     ):
         return f"“{words}” seems to describe “{noun[1]}”."
     return ""
@@ -253,7 +264,7 @@ def is_name(places: Places, phrase: str) -> bool:
 
 
 _TESTS = {
-    "TWE": _stray_space,
+    "TWE": _typo,
     "NME": _unmerged,
     "REP": _skipped_repeat,
     "ADJ": _adjectival,

@@ -16,6 +16,7 @@ from annotate.agreement.replaying import Replay, Replayed
 from annotate.agreement.resolutions import DEFAULTS, RESOLUTIONS
 from corpus import console
 from corpus.errors import Refusal
+from corpus.importing.checking import check
 from corpus.records import Record
 from corpus.sources import Report, read
 from corpus.sources.options import column_options
@@ -91,11 +92,6 @@ def replay(
 
 
 def _records(file: str, columns: dict[str, str]) -> Iterator[Record]:
-    import django
-
-    django.setup()
-    from corpus.importing.checking import check
-
     report = Report(echo=True)
     for record in read([file], columns=columns, report=report, ignore=["mentions"]):
         try:

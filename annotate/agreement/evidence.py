@@ -27,8 +27,6 @@ class Skill(Struct, array_like=True, frozen=True, gc=False):
     keen: float = 0.7
     # Unlikely marks in an answer.
     stray: float = 0.05
-    # From 0, when only the crowd's average is known, towards 1 with a long record.
-    known: float = 0.0
 
 
 Features = Mapping[str, float]
@@ -52,13 +50,13 @@ def gather(text: str, votes: Votes, skills: Sequence[Skill], forecast: Forecast)
     unmarked = [rate for *word, rate in forecast if not _touches(word, extents)]
     peaks = log(sum(rate * rate for rate in unmarked) + FAINT**2)
     looked = sum(-log(1 - skill.keen) for skill in skills)
-    known = sum(skill.known for skill in skills) / len(skills)
     overlooked = {
         "overlooked": 1,
         "overlooked: rates": peaks,
-        "overlooked: known rates": known * peaks,
+        "overlooked: highest rate": max(unmarked, default=0),
         "overlooked: silence": looked,
-        "overlooked: known": known,
+        "overlooked: few answers": 1 / len(votes),
+        "overlooked: hashtags or handles": "#" in text or "@" in text,
     }
     groups = [_group(text, extent, votes, skills, forecast) for extent in extents]
     return Evidence(groups, overlooked)
@@ -70,13 +68,13 @@ def _group(
     start, end = extent
     parts = [tuple(span for span in vote if start <= span[0] < end) for vote in votes]
     voters = list(zip(parts, skills, strict=True))
-    answers, known = len(votes), sum(skill.known for skill in skills) / len(skills)
+    answers = len(votes)
     silence = sum(-log(1 - skill.keen) for part, skill in voters if not part)
     # A worker who marked something else was at least paying attention.
     attentive = sum(bool(vote) and not part for vote, part in zip(votes, parts, strict=True))
     near = [word for word in forecast if word[0] <= end + 2 and start - 2 <= word[1]]
 
-    options = {}
+    options: dict[tuple[Span, ...], Features] = {}
     for option in sorted(set(parts) - {()}):
         rates = [rate for *word, rate in near if _touches(word, option)] or [FAINT]
         rate, count = sum(rates) / len(rates), parts.count(option)
@@ -91,10 +89,6 @@ def _group(
             "rate": _odds(rate),
             "rate, few answers": _odds(rate) / answers,
             "likely neighbour": beside,
-            "known likely neighbour": known * beside,
-            "known": known,
-            "known for": known * backing,
-            "known rate": known * _odds(rate),
             **_context(text, option[0][0], option[-1][1]),
         }
     peak = max((rate for *word, rate in near if _touches(word, [extent])), default=FAINT)
@@ -103,7 +97,6 @@ def _group(
         "other: share": _odds((answers - parts.count(()) + peak) / (answers + 1)),
         "other: likely neighbour": _beside(text, near, [extent]),
         "other: few answers": 1 / answers,
-        "other: known": known,
         "other: hashtag": any(each["hashtag"] for each in options.values()),
     }
     return Group(options, other)

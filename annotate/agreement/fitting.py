@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from math import log
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -11,22 +10,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotate.agreement.adaptive import Bars, Model, Reading, first_weights, read
-from annotate.agreement.evidence import FAINT, Forecast, Skill
+from annotate.agreement.evidence import Forecast, Skill
 from annotate.agreement.majority import Rules, tally
 from annotate.agreement.textmodel import Floats, TextModel, fit_text
 from annotate.agreement.verdicts import Ballot, majority_of
 from annotate.agreement.weighing import fit_weights
-from corpus.geoparser.features import token_features
+from annotate.agreement.words import Words
 from corpus.records import Span
-from corpus.tokens import tokenize
 
 # The bars rise until accepted messages are expected to be right this often,
-TARGET_ACCURACY = 0.91
+TARGET_ACCURACY = 0.933
 # and until early decisions on fully answered messages match their majority this often.
 TARGET_MATCH = 0.95
 _RECENT = 2000
-# Beyond this a word's rate says more about the model than about the word.
-_HIGHEST_RATE = 0.97
 
 
 class Example(NamedTuple):
@@ -47,19 +43,18 @@ class Learned:
 
     def forecast(self, texts: Sequence[str]) -> list[Forecast]:
         """For messages that were not among the examples."""
-        tokens = [tokenize(text) for text in texts]
-        if not any(tokens):
-            return [[] for _ in texts]
-        return _forecasts(tokens, self.text_model.rates(token_features(texts, tokens)))
+        if not texts:
+            return []
+        words = Words(texts)
+        return words.forecasts(self.text_model.rates(words.features))
 
 
 def fit(examples: Sequence[Example], rules: Rules, start: Model | None = None) -> Learned:
     """Examples have at least one answer each, and come oldest first."""
     start = start or Model(first_weights())
-    texts = [example.ballot.text for example in examples]
-    tokens = [tokenize(text) for text in texts]
-    text_model, rates = fit_text(token_features(texts, tokens), *_targets(examples, tokens))
-    forecasts = _forecasts(tokens, rates)
+    words = Words([example.ballot.text for example in examples])
+    text_model, rates = fit_text(words.features, *_targets(examples, words))
+    forecasts = words.forecasts(rates)
     cases = list(zip(examples, forecasts, strict=True))
 
     model = Model(start.weights, *_skills(cases))
@@ -72,32 +67,19 @@ def fit(examples: Sequence[Example], rules: Rules, start: Model | None = None) -
     return Learned(model, audit, forecasts, text_model)
 
 
-def _targets(examples: Sequence[Example], tokens: list[list[Span]]) -> tuple[Floats, Floats]:
+def _targets(examples: Sequence[Example], words: Words) -> tuple[Floats, Floats]:
     """For each word, the share of answers that marked it, and how much that share says."""
-    shares = np.zeros(sum(map(len, tokens)), np.float32)
-    first = 0
-    trust = []
-    for (ballot, _, truth), words in zip(examples, tokens, strict=True):
-        # An adjudication counts as many answers as the workers gave.
-        votes = ballot.votes if truth is None else [*ballot.votes, *[truth] * len(ballot.votes)]
-        for (start, end), count in tally(votes).items() if any(votes) else ():
-            for at, word in enumerate(words, first):
-                if word[0] < end and start < word[1]:
-                    shares[at] += count / len(votes)
-        # Workers err on the same words, so five answers say little more than one.
-        trust.append(len(votes) / (1 + 0.7 * (len(votes) - 1)))
-        first += len(words)
-    return shares.clip(0, 1), np.repeat(np.array(trust, np.float32), list(map(len, tokens)))
-
-
-def _forecasts(tokens: list[list[Span]], rates: Floats) -> list[Forecast]:
-    edges = np.cumsum([0, *map(len, tokens)])
-    where = np.flatnonzero(rates >= FAINT)
-    flat = [word for words in tokens for word in words]
-    rounded = rates[where].astype(float).clip(0, _HIGHEST_RATE).round(3).tolist()
-    kept = [(*flat[at], rate) for at, rate in zip(where.tolist(), rounded, strict=True)]
-    cuts = pairwise(np.searchsorted(where, edges).tolist())
-    return [kept[first:last] for first, last in cuts]
+    # An adjudication counts for as many answers as the workers gave.
+    votes = [
+        b.votes if truth is None else [*b.votes, *[truth] * len(b.votes)]
+        for b, _, truth in examples
+    ]
+    marks = [(n, *span) for n, each in enumerate(votes) for vote in each for span in vote]
+    rows, _ = words.under(np.array(marks, np.int64).reshape(-1, 3))
+    answers = np.repeat([len(each) for each in votes], words.counts)
+    shares = (np.bincount(rows, minlength=len(answers)) / answers).clip(0, 1)
+    # Workers err on the same words, so five answers say less than twice as much as one.
+    return shares.astype(np.float32), (2 * answers / (answers + 1)).astype(np.float32)
 
 
 def _skills(cases: Sequence[tuple[Example, Forecast]]) -> tuple[Skill, dict[int, Skill]]:
@@ -117,8 +99,7 @@ def _skills(cases: Sequence[tuple[Example, Forecast]]) -> tuple[Skill, dict[int,
         if worker is not None:
             own = _skill(record, usual, 1)
             missed = (1 - own.keen) ** (log(1 - crowd.keen) / log(1 - usual.keen))
-            known = record["answers"] / (record["answers"] + 10)
-            skills[worker] = Skill(1 - missed, own.stray * crowd.stray / usual.stray, known)
+            skills[worker] = Skill(1 - missed, own.stray * crowd.stray / usual.stray)
     return crowd, skills
 
 

@@ -71,7 +71,7 @@ def refit(job: Running) -> None:
     if not (before := state.first()):
         return
     newest = fetch("SELECT COALESCE(MAX(id), 0) FROM corpus_message")[0][0]
-    examples = _examples(project)
+    examples = load_examples(project)
     if schedule.is_enough(each.ballot for each in examples.values() if each.fair or before.model):
         open_gazetteer(job.progress)
         learned = fit(list(examples.values()), rules_of(project))
@@ -92,7 +92,7 @@ def refit(job: Running) -> None:
     state.update(answers_then=before.answers, adjudications_then=before.adjudications)
 
 
-def _examples(project: Project) -> dict[int, "Example"]:
+def load_examples(project: Project) -> dict[int, "Example"]:
     from annotate.agreement.fitting import Example
 
     answered = fetch(

@@ -45,7 +45,8 @@ def fit_text(features: "csr_array", shares: Floats, trust: Floats) -> tuple[Text
         for _ in range(12):
             if _loss(odds + change, weights + step, shares, trust) <= before:
                 break
-            step, change = step / 2, change / 2
+            step *= 0.5
+            change *= 0.5
         weights += step
         odds += change
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -43,7 +45,7 @@ def resolutions(request: UserRequest, project: Project) -> HttpResponse:
 @page(Access.MANAGER)
 def analysis_page(request: UserRequest, project: Project) -> HttpResponse:
     stored, job = analysis.latest(project)
-    context = {
+    context: dict[str, Any] = {
         "project": project,
         "stored": stored,
         "job": job,

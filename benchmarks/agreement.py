@@ -1,0 +1,216 @@
+"""The agreement policies on real crowd answers: baseline, resolutions, and cost against quality.
+
+With --fit it writes the adaptive policy's first weights instead; with --chart, the docs' curve.
+"""
+
+import os
+import random
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import msgspec
+
+from annotate.agreement.adaptive import WEIGHTS_FILE, Bars, Model, Weights
+from annotate.agreement.categories import is_name
+from annotate.agreement.evidence import Evidence
+from annotate.agreement.majority import Rules
+from annotate.agreement.replaying import Replay, Replayed
+from annotate.agreement.resolutions import DEFAULTS, RESOLUTIONS
+from annotate.agreement.verdicts import Ballot, Verdict
+from annotate.agreement.weighing import fit_weights
+from benchmarks.server import print_table
+from corpus.gazetteer import open_gazetteer
+from corpus.records import AnswerRecord, Record, Span
+from corpus.sources import read
+
+FILES = ("tweets", "news_scrambled")
+PAPER = Rules(max_answers=5)
+RULES = Rules(resolutions=DEFAULTS)
+FOLDS = 3
+CHART = Path(__file__).parents[1] / "docs/benchmarks/agreement.svg"
+CURVE = {
+    "hasty": Bars(early_worth=0.8, early_chance=0.6),
+    "thrifty": Bars(early_worth=0.9, early_chance=0.8),
+    "as shipped": Bars(),
+    "careful": Bars(early_worth=0.97, early_chance=0.97),
+    "never stops early": Bars(early_chance=1),
+}
+HEADINGS = ["Answers", "Accepted", "Right", "Precision", "Delivered", "Claimed", "Measured"]
+
+
+class Score(NamedTuple):
+    answers: float
+    accepted: int
+    right: float
+    precision: float
+    delivered: float
+    # Both of the decisions that carry a confidence.
+    claimed: float | None
+    measured: float | None
+
+    def cells(self) -> list[str]:
+        shares = ("" if share is None else f"{100 * share:.1f}" for share in self[2:])
+        return [f"{self.answers:.2f}", f"{self.accepted:,}", *shares]
+
+
+def gold(record: Record) -> list[Span]:
+    return [(mention.start, mention.end) for mention in record.mentions or ()]
+
+
+def score(results: Sequence[Replayed]) -> Score:
+    accepted = [(e.verdict, gold(e.record)) for e in results if e.verdict.mentions is not None]
+    claims = [(v.confidence, v.spans == spans) for v, spans in accepted if v.confidence]
+    found = sum(len({*verdict.spans} & {*spans}) for verdict, spans in accepted)
+    return Score(
+        fmean(len(each.ballot.votes) for each in results),
+        len(accepted),
+        fmean(verdict.spans == spans for verdict, spans in accepted),
+        found / sum(len(verdict.spans) for verdict, _ in accepted),
+        found / sum(len(gold(each.record)) for each in results),
+        *(map(fmean, zip(*claims, strict=True)) if claims else (None, None)),
+    )
+
+
+def by_rule(records: Sequence[Record], rules: Rules) -> list[Replayed]:
+    known = partial(is_name, open_gazetteer())
+    return list(Replay(rules, adaptive=False, is_name=known).run(records))
+
+
+class Recorder(Replay):
+    """Keeps the evidence that one to five answers would have given when each message came up."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        super().__init__(RULES, adaptive=True)
+        self.evidence: dict[str, list[Evidence]] = {}
+        list(self.run(records))
+
+    def _judge(self, each: Replayed) -> Verdict:
+        if self.learned and each.forecast is not None and each.record.id not in self.evidence:
+            ballot = Ballot(each.record.id, each.record.text)
+            for answer in each.record.answers[:5]:
+                ballot.add(answer.spans, self._workers.get(answer.worker))
+            weigh = self.learned.model.evidence
+            self.evidence[ballot.id] = [weigh(ballot.first(n), each.forecast) for n in range(1, 6)]
+        return super()._judge(each)
+
+
+def fit_on(sets: dict[str, list[Record]], folds: Sequence[int | None]) -> Iterator[Weights]:
+    """For each fold, weights fitted on the gold of all the other folds of both files."""
+    evidence = {name: Recorder(records).evidence for name, records in sets.items()}
+    for fold in folds:
+        examples = (
+            (each, gold(record))
+            for name, records in sets.items()
+            for number, record in enumerate(records)
+            if number % FOLDS != fold
+            for each in evidence[name].get(record.id, ())
+        )
+        yield fit_weights(examples, {}, 4)
+
+
+def cross_validated(records: list[Record], weights: list[Weights], bars: Bars) -> Score:
+    """The whole file is replayed once a fold, and each message scored in its own fold's run."""
+    results = []
+    for fold, each in enumerate(weights):
+        run = Replay(RULES, adaptive=True, start=Model(each, bars=bars)).run(records)
+        results += list(run)[fold::FOLDS]
+    return score(results)
+
+
+def with_names(records: list[Record]) -> list[Record]:
+    """As a live project would have them: each answer given to one of thirty workers at random."""
+    chance, named = random.Random(0), []
+    for record in records:
+        pairs = zip(chance.sample(range(30), 5), record.answers, strict=True)
+        answers = [AnswerRecord(str(worker), answer.spans) for worker, answer in pairs]
+        named.append(msgspec.structs.replace(record, answers=answers))
+    return named
+
+
+def resolutions_table(sets: dict[str, list[Record]]) -> None:
+    rows = []
+    for name, resolution in RESOLUTIONS.items():
+        row = [name, "on" if resolution.default else "off"]
+        for records in sets.values():
+            results = by_rule(records, replace(PAPER, resolutions=frozenset([name])))
+            right = [e.verdict.spans == gold(e.record) for e in results if e.verdict.resolutions]
+            row += [len(right), sum(right)]
+        rows.append(row)
+    print_table(["Resolution", "Default", "Tweets settled", "Right", "News settled", "Right"], rows)
+
+
+def chart(series: dict[str, list[Score]]) -> str:
+    """Two panels of SVG, with answers a tweet across."""
+    parts = ['<rect width="720" height="270" fill="#fff"/>']
+
+    def label(x: float, y: float, text: str, more: str = 'text-anchor="middle"') -> None:
+        parts.append(f'<text x="{x:.0f}" y="{y:.0f}" {more}>{text}</text>')
+
+    panels = (
+        ("right", "Accepted tweets exactly right, %", 80, 100),
+        ("delivered", "Gold places delivered, %", 20, 80),
+    )
+    for left, (field, title, low, high) in zip((45, 405), panels, strict=True):
+        label(left, 20, title, 'font-weight="bold"')
+        label(left + 145, 258, "Answers a tweet")
+        for step in range(5):
+            parts.append(f'<path d="M{left} {220 - 45 * step}h290" stroke="#dde2de"/>')
+            label(left - 16, 224 - 45 * step, f"{low + step * (high - low) / 4:.0f}")
+            label(left + 5 + 70 * step, 238, str(step + 1))
+        for row, (colour, name) in enumerate(zip(("#0b6e63", "#b06a00"), series, strict=True)):
+            points = [
+                (
+                    left + 5 + 70 * (s.answers - 1),
+                    220 - 180 * (100 * getattr(s, field) - low) / (high - low),
+                )
+                for s in series[name]
+            ]
+            line = " ".join(f"{x:.0f},{y:.0f}" for x, y in points)
+            parts.append(
+                f'<polyline points="{line}" fill="none" stroke="{colour}" stroke-width="2"/>'
+            )
+            parts += [
+                f'<circle cx="{x:.0f}" cy="{y:.0f}" r="3.5" fill="{colour}"/>' for x, y in points
+            ]
+            label(left + 8, 196 + 16 * row, name, f'fill="{colour}"')
+    font = 'font-family="sans-serif" font-size="12"'
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 720 270" {font}>'
+    return "\n".join([opening, *parts, "</svg>\n"])
+
+
+def main(data: Path, options: Sequence[str]) -> None:
+    sets = {name: list(read([data / f"crowd/{name}.jsonl"])) for name in FILES}
+    if "--fit" in options:
+        [weights] = fit_on(sets, [None])
+        WEIGHTS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
+        return
+    resolutions_table(sets)
+    folds = list(fit_on(sets, range(FOLDS)))
+    rows = []
+    for name, records in {**sets, "tweets, named at random": with_names(sets["tweets"])}.items():
+        rows.append([name, "the paper's rule", *score(by_rule(records, PAPER)).cells()])
+        rows.append([name, "adaptive", *cross_validated(records, folds, Bars()).cells()])
+    print_table(["File", "Policy", *HEADINGS], rows)
+    if {"--full", "--chart"} & {*options}:
+        tweets = sets["tweets"]
+        rule = {n: score(by_rule(tweets, Rules(n, n))) for n in range(1, 6)}
+        adaptive = {name: cross_validated(tweets, folds, bars) for name, bars in CURVE.items()}
+        rows = [[f"70% of {n}", *each.cells()] for n, each in rule.items()]
+        rows += [[f"adaptive, {name}", *each.cells()] for name, each in adaptive.items()]
+        print_table(["Policy", *HEADINGS], rows)
+        if "--chart" in options:
+            CHART.write_text(
+                chart({"Adaptive": [*adaptive.values()], "70% rule": [*rule.values()]})
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["GEOLOOM_HOME"] = home
+        main(Path(sys.argv[1]), sys.argv[2:])

@@ -1,0 +1,97 @@
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from annotate.agreement.categories import is_name
+from annotate.agreement.resolutions import RESOLUTIONS, resolve
+from annotate.agreement.verdicts import by_majority
+from corpus.tokens import tokenize
+from tests.agreement.crowd import EVERY_RESOLUTION, PAPER, ballot, names
+
+CASES = {
+    "merge": (["in [New York]"] * 3 + ["in [New] [York]"] * 2, ["New York"]),
+    "repeat": (["[Cavite] or [Cavite]"] * 3 + ["[Cavite] or Cavite"] * 2, ["Cavite", "Cavite"]),
+    "hierarchy": (["[Hartford, CT]"] * 3 + ["[Hartford], [CT]"] * 2, ["Hartford", "CT"]),
+    "qualifier": (["[upper Manhattan]"] * 3 + ["upper [Manhattan]"] * 2, ["Manhattan"]),
+    "kind": (["[island of Sabang]"] * 2 + ["island of [Sabang]"] * 3, ["island of Sabang"]),
+    "hashtag": (
+        ["[#ForSerbiaAndBosnia]"] * 3 + ["#For[Serbia]And[Bosnia]"] * 2,
+        ["Serbia", "Bosnia"],
+    ),
+}
+
+
+@pytest.fixture
+def judge(gazetteer):
+    def judge(answers, rules=EVERY_RESOLUTION):
+        return by_majority(ballot(*answers), rules, partial(is_name, gazetteer))
+
+    return judge
+
+
+@pytest.mark.parametrize("name", RESOLUTIONS)
+def test_each_resolution_settles_its_case_and_only_when_chosen(judge, name):
+    answers, expected = CASES[name]
+
+    verdict = judge(answers, replace(PAPER, resolutions=frozenset([name])))
+
+    assert (names(verdict), verdict.resolutions) == (expected, [name])
+    assert (
+        names(judge(answers, replace(PAPER, resolutions=frozenset(RESOLUTIONS) - {name}))) is None
+    )
+
+
+def test_qualifiers_and_kind_nouns_are_kept_on_the_mention(judge):
+    assert judge(CASES["qualifier"][0]).mentions[0].qualifier == "upper"
+    assert judge(CASES["kind"][0]).mentions[0].kind == "island of"
+
+
+@pytest.mark.parametrize("name", ["South Carolina", "west virginia"])
+def test_a_name_that_starts_with_a_direction_is_not_a_qualified_name(judge, name):
+    direction, rest = name.split()
+
+    assert names(judge([f"[{name}]"] * 2 + [f"{direction} [{rest}]"] * 3)) is None
+
+
+def test_no_qualifier_is_dropped_without_a_gazetteer_to_ask():
+    assert names(by_majority(ballot(*CASES["qualifier"][0]), EVERY_RESOLUTION)) is None
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["[Paris London]"] * 2 + ["[Paris] [London]"] * 3,
+        ["#[newyork]"] * 3 + ["#new[york]", "#newyork"],
+        ["[Washington, D.C.]"] * 3 + ["[Washington], D.C."] * 2,
+    ],
+)
+def test_a_minority_does_not_rewrite_everyone_else(judge, answers):
+    assert names(judge(answers)) is None
+
+
+def test_a_majority_is_never_rewritten(judge):
+    verdict = judge(["[Hartford, CT]"] * 4 + ["[Hartford], [CT]"])
+
+    assert (names(verdict), verdict.resolutions) == (["Hartford, CT"], ())
+
+
+TEXT = "upper New York City, NY and island of York #NewYork York"
+EDGES = sorted({edge for token in tokenize(TEXT) for edge in token} | {TEXT.index("#") + 4})
+
+
+@given(st.lists(st.lists(st.sampled_from(EDGES), unique=True, max_size=6), min_size=1, max_size=6))
+def test_rewritten_votes_hold_only_marked_spans_and_never_overlap(edges):
+    given = ballot(TEXT).first(0)
+    for each in map(sorted, edges * 2):
+        given.add(list(zip(each[::2], each[1::2], strict=False)))
+    before = [list(vote) for vote in given.votes]
+
+    votes, _ = resolve(TEXT, given.votes, frozenset(RESOLUTIONS), lambda name: False)
+
+    assert given.votes == before
+    assert {span for vote in votes for span in vote} <= {span for vote in before for span in vote}
+    assert all(a[1] <= b[0] for vote in votes for a, b in pairwise(vote))
