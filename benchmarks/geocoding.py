@@ -22,6 +22,7 @@ from playwright.sync_api import Page, sync_playwright
 from benchmarks.server import Home, Server, print_table, scratch_home
 from tests.support.browser import FLAGS, find_chromium
 
+TIMES = ("On screen, ms", "With the base map, ms", "Page CPU, ms")
 MAP_MENTIONS = 100_000
 SIGN_IN = """
 from django.test import Client
@@ -29,17 +30,23 @@ client = Client()
 client.force_login(User.objects.get(username="boss"))
 print(client.cookies["sessionid"].value)
 """
-# Milliseconds from doing something to the end of the frame that shows it, map tiles included.
+# Milliseconds from doing something to the end of the frame that shows it, and until the base map
+# under it is whole too.
 PAINTED = """async (action) => {
   const began = performance.now();
   const key = (key) => document.activeElement.dispatchEvent(
     new KeyboardEvent("keydown", { key, bubbles: true, cancelable: true }));
   if (action === "Enter") key(action);
   else document.querySelector(action).click();
-  do await new Promise(requestAnimationFrame);
-  while (document.querySelector("canvas.leaflet-tile:not(.leaflet-tile-loaded)"));
-  await new Promise((resolve) => setTimeout(resolve));
-  return performance.now() - began;
+  const times = [];
+  let waiting = true;
+  while (waiting) {
+    await new Promise(requestAnimationFrame);
+    waiting = document.querySelector("canvas.leaflet-tile:not(.leaflet-tile-loaded)");
+    await new Promise((resolve) => setTimeout(resolve));
+    times.push(performance.now() - began);
+  }
+  return [times[0], times.at(-1)];
 }"""
 
 
@@ -110,8 +117,25 @@ def loop_ms(server: Server, slug: str, tokens: list[str], messages: int) -> floa
     return (server.cpu_seconds() - before) * 1000 / (2 * messages)
 
 
-def spread(times: list[float]) -> str:
-    return f"{statistics.median(times):.0f} / {statistics.quantiles(times, n=20)[-1]:.0f}"
+def painted(page: Page, actions: list[str]) -> list[str]:
+    """Median and 95th percentile of the three columns in TIMES."""
+    browser = page.context.new_cdp_session(page)
+    browser.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy_ms() -> float:
+        metrics = browser.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "TaskDuration") * 1000
+
+    times = []
+    for action in actions:
+        page.wait_for_timeout(700)
+        page.wait_for_selector("#text mark, #places li")
+        before = busy_ms()
+        times.append([*page.evaluate(PAINTED, action), busy_ms() - before])
+    return [
+        f"{statistics.median(column):.0f} / {statistics.quantiles(column, n=20)[-1]:.0f}"
+        for column in zip(*times, strict=True)
+    ]
 
 
 def reply_ms(page: Page, url: str) -> str:
@@ -124,16 +148,9 @@ def reply_ms(page: Page, url: str) -> str:
     return f"{min(times):.0f}"
 
 
-def next_message_ms(page: Page, url: str) -> str:
+def workbench_ms(page: Page, url: str) -> list[str]:
     page.goto(url)
-    page.wait_for_selector("#text mark")
-    times = []
-    for _ in range(50):
-        page.wait_for_timeout(500)
-        shown = page.get_attribute("#bench", "data-task")
-        times.append(page.evaluate(PAINTED, "Enter"))
-        page.wait_for_selector(f"#bench:not([data-task='{shown}']) #text mark")
-    return spread(times)
+    return painted(page, ["Enter"] * 40)
 
 
 def map_ms(page: Page, url: str) -> list[str]:
@@ -142,8 +159,7 @@ def map_ms(page: Page, url: str) -> list[str]:
     page.wait_for_selector("#places li")
     opened = (time.perf_counter() - began) * 1000
     zooms = [".leaflet-control-zoom-in"] * 3 + [".leaflet-control-zoom-out"] * 3
-    times = [page.evaluate(PAINTED, zoom) for zoom in zooms * 5]
-    return [page.inner_text("#total"), f"{opened:.0f}", spread(times)]
+    return [page.inner_text("#total"), f"{opened:.0f}", *painted(page, zooms * 3)]
 
 
 def main(data: Path, full: bool) -> None:
@@ -173,24 +189,28 @@ def main(data: Path, full: bool) -> None:
             )
             page.context.add_cookies([{"name": "sessionid", "value": session, "url": server.url}])
             pages = f"{server.url}/projects"
+            tokens = [boss[-1], ana[-1]]
             print_table(
                 [
-                    *("Messages", "Imported and ranked, a CPU second", "Loop, CPU ms"),
-                    *("Key to next message, ms (median / 95%)", "Experts page, ms"),
+                    "Messages",
+                    "Imported and ranked a CPU second",
+                    "Loop, CPU ms",
+                    "Experts page, ms",
                 ],
                 [
                     [
                         f"{n:,}",
                         f"{n / seconds[n]:,.0f}",
-                        f"{loop_ms(server, f'p{n}', [boss[-1], ana[-1]], min(n // 10, 5000)):.1f}",
-                        next_message_ms(page, f"{pages}/p{n}/geocode/"),
+                        f"{loop_ms(server, f'p{n}', tokens, n // 12):.1f}",
                         reply_ms(page, f"{pages}/p{n}/experts/"),
                     ]
                     for n in sizes
                 ],
             )
+            next_message = workbench_ms(page, f"{pages}/p{sizes[-1]}/geocode/")
+            print_table(["Workbench", *TIMES], [["Enter to the next message", *next_message]])
             print_table(
-                ["Corpus map", "Open, ms", "Zoom, ms (median / 95%)"],
+                ["Corpus map, zooming", "Opens in, ms", *TIMES],
                 [map_ms(page, f"{pages}/{slug}/map/") for slug in maps],
             )
 

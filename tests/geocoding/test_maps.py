@@ -17,7 +17,9 @@ OPACITY_AT = """async ([lat, lon, zoom]) => {
   await new Promise((resolve) => tiles.once("load", resolve));
   const { x, y } = map.project([lat, lon]).floor();
   const canvas = tiles._tiles[[x >> 8, y >> 8, zoom].join(":")].el;
-  return canvas.getContext("2d").getImageData(x & 255, y & 255, 1, 1).data[3];
+  const pen = new OffscreenCanvas(256, 256).getContext("2d");
+  pen.drawImage(canvas, 0, 0);
+  return pen.getImageData(x & 255, y & 255, 1, 1).data[3];
 }"""
 
 

@@ -1,7 +1,7 @@
 // The workbench's map: each mention's choice, the active one's candidates, and any difference.
 import { element } from "../dom.js";
 import { beside, createMap, fitPlaces } from "../map/base.js";
-import { pointsOf } from "./draft.js";
+import { chosenIds, pointsOf } from "./draft.js";
 import { describe, kilometres } from "./wording.js";
 
 const MOST_NUMBERED = 15;
@@ -47,7 +47,8 @@ export class Atlas {
   }
 
   frame(places, maxZoom = places.length > 1 ? 7 : zoomFor(places[0])) {
-    fitPlaces(this.map, places, { maxZoom, padding: [50, 50] });
+    this.map.invalidateSize();
+    fitPlaces(this.map, places, { maxZoom, padding: [50, 56] });
     this.steered = false;
   }
 
@@ -84,8 +85,8 @@ export class Atlas {
     this.#spotlight.clearLayers();
     this.#nodes.clear();
     if (!this.#view) return;
-    for (const difference of this.#view.differences) this.#drawDifference(difference);
-    this.#drawCandidates(this.#drawChoices());
+    const taken = this.#view.differences.flatMap((difference) => this.#drawDifference(difference));
+    this.#drawCandidates([...taken, ...this.#drawChoices()]);
   }
 
   /** Returns the points on screen that the names cover. */
@@ -93,7 +94,7 @@ export class Atlas {
     const { mentions, active } = this.#view;
     const taken = [];
     const drawn = new Set();
-    const order = [active, ...mentions.keys()].filter((index) => mentions[index]);
+    const order = [active, ...mentions.keys()].filter((index) => mentions[index] && !mentions[index].undecided);
     for (const index of order) {
       const mention = mentions[index];
       for (const point of pointsOf(mention)) {
@@ -120,7 +121,7 @@ export class Atlas {
 
   #drawCandidates(taken) {
     const { mentions, active, listed } = this.#view;
-    const chosen = new Set(mentions[active] ? pointsOf(mentions[active]).map((each) => each.geonames_id) : []);
+    const chosen = chosenIds(mentions[active]);
     const isChosen = ([, place]) => chosen.has(place.geonames_id);
     const view = this.map.getBounds();
     const visible = [...listed.entries()].filter(([, place]) => view.contains(this.#at(place)));
@@ -148,16 +149,19 @@ export class Atlas {
     }
   }
 
+  /** Returns the points on screen that the experts' names cover. */
   #drawDifference({ points, km, names }) {
     const ends = points.map((point) => point && this.#at(point));
     for (const [n, end] of ends.entries()) {
       if (end) this.#marker(end, element("span", { class: "opinion" }, element("bdi", {}, names[n])), 300);
     }
-    if (km === null) return;
+    const taken = ends.filter(Boolean).flatMap((end) => [-14, 14].map((side) => this.map.latLngToLayerPoint(end).add([side, 30])));
+    if (km === null) return taken;
     L.polyline(ends, { color: "#c2571a", weight: 2, dashArray: "6 6", interactive: false }).addTo(this.#layer);
     const [one, other] = ends.map((end) => this.map.latLngToLayerPoint(end));
     if (one.distanceTo(other) > 120) {
       this.#marker(this.map.layerPointToLatLng(one.add(other).divideBy(2)), element("span", { class: "distance" }, kilometres(km)));
     }
+    return taken;
   }
 }

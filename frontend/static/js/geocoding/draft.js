@@ -7,6 +7,8 @@ const overlaps = (a, b) => a.start < b.end && b.start < a.end;
 /** Everything that a choice puts on the map. */
 export const pointsOf = (choice) => [choice.place, choice.pin, ...choice.stand_ins].filter(Boolean);
 
+export const chosenIds = (mention) => new Set(mention && !mention.undecided ? pointsOf(mention).map((each) => each.geonames_id) : []);
+
 const SURE = 0.8;
 const belief = (mention) => mention.candidates?.[0]?.score ?? 0;
 

@@ -1,6 +1,6 @@
 // The message, its mentions and the candidate list. Each function draws one of them afresh.
 import { byId, element } from "../dom.js";
-import { isDoubtful, pointsOf } from "./draft.js";
+import { chosenIds, isDoubtful, pointsOf } from "./draft.js";
 import { describe, details, geonamesUrl, when } from "./wording.js";
 
 const flagName = (flag) => flag.replaceAll("_", " ");
@@ -62,15 +62,16 @@ export function drawTools(draft, mode) {
 }
 
 export function drawCandidates(listed, mention, on) {
-  const chosen = new Set(mention && !mention.undecided ? pointsOf(mention).map((each) => each.geonames_id) : []);
+  const chosen = chosenIds(mention);
   const rows = listed.map((place, index) => {
     const [isChosen, id] = [chosen.has(place.geonames_id), place.geonames_id];
     const tabindex = isChosen || (!index && !chosen.size) ? 0 : -1;
+    const why = place.reason.replace(/^same name(; |$)/, "");
     const within = place.hierarchy.replace(place.name, "").replace(/^, /, "");
     return element("li", { "data-place": id, ...hovering(on.hover, place) },
       element("button", { type: "button", tabindex, "aria-pressed": String(isChosen), onclick: () => on.pick(place) },
         element("span", { class: `candidate${isChosen ? " chosen" : ""}` }, String(index + 1)),
-        element("span", {}, element("b", {}, element("bdi", {}, place.name)), " ", element("small", {}, details(place)), element("span", { class: "within" }, within, " ", element("small", {}, place.reason))),
+        element("span", {}, element("b", {}, element("bdi", {}, place.name)), " ", element("small", {}, details(place)), element("span", { class: "within" }, within, " ", why && element("small", {}, `(${why})`))),
       ),
       geonamesUrl(place) && element("a", { href: geonamesUrl(place), target: "_blank", rel: "noreferrer", tabindex, "aria-label": `${place.name} in GeoNames` }, "GeoNames"),
     );

@@ -66,7 +66,6 @@ function show(next) {
   notify("hint", null);
   byId("round").hidden = draft.task.round !== 2;
   byId("comment").reset();
-  atlas.map.invalidateSize();
   draw(overview());
   scrollTo(0, 0);
   rankNewSpans();

@@ -1,7 +1,7 @@
 // Names on the offline map: countries from the outlines, and the gazetteer's largest cities in view.
 import { api } from "../api.js";
 import { element } from "../dom.js";
-import { outlines } from "./outlines.js";
+import { countryLabels } from "./outlines.js";
 
 const CITIES_FROM_ZOOM = 4;
 const LAST_COUNTRY_ZOOM = 7;
@@ -33,9 +33,9 @@ export const Labels = L.Layer.extend({
     this.pane = map.getPane("labels") ?? map.createPane("labels");
     this.pane.ariaHidden = "true";
     // Labels are an aid: a map without them still works, so their failures stay silent.
-    outlines("coarse").then(
-      (file) => {
-        this.countries = file.countries;
+    countryLabels().then(
+      (countries) => {
+        this.countries = countries;
         this.refresh();
       },
       () => {},

@@ -1,69 +1,37 @@
-// The offline base map: Natural Earth outlines drawn into canvas tiles.
-// scripts/derive_outlines.py writes the files and describes their format.
+// The offline base map: tiles of Natural Earth outlines, drawn by painter.js.
 
-const FINE_FROM_ZOOM = 6;
-const COLOURS = {
-  light: { water: "#cfe3ec", land: "#f7f6f0", rivers: "#b5d3e2", provinces: "#cdc7c0", borders: "#8f8890" },
-  dark: { water: "#101c24", land: "#263035", rivers: "#1b3443", provinces: "#434f55", borders: "#7d8a91" },
-};
 const dark = matchMedia("(prefers-color-scheme: dark)");
-const files = {};
+let painter;
+let batch = null;
 
-function decode(line) {
-  const points = [];
-  const at = [0, 0];
-  const box = [Infinity, Infinity, -Infinity, -Infinity];
-  for (let i = 0, value = 0, shift = 0; i < line.length; i++) {
-    const bits = line.charCodeAt(i) - 63;
-    value |= (bits & 31) << shift;
-    shift += 5;
-    if (bits >= 32) continue;
-    const axis = points.length & 1;
-    points.push((at[axis] += value & 1 ? ~(value >> 1) : value >> 1));
-    box[axis] = Math.min(box[axis], at[axis]);
-    box[axis + 2] = Math.max(box[axis + 2], at[axis]);
-    value = shift = 0;
-  }
-  return { points: Int32Array.from(points), box };
+function ask(request) {
+  painter ??= new Worker(new URL("painter.js", import.meta.url));
+  const { port1, port2 } = new MessageChannel();
+  painter.postMessage(request, [port2]);
+  return new Promise((resolve, reject) => {
+    port1.onmessage = ({ data }) => {
+      port1.close();
+      (data instanceof Error ? reject : resolve)(data);
+    };
+  });
 }
 
-/** "coarse" or "fine", fetched and decoded once. */
-export function outlines(name) {
-  return (files[name] ??= fetch(new URL(`../../map/${name}.json`, import.meta.url))
-    .then((reply) => reply.json())
-    .then((file) => {
-      for (const [layer, lines] of Object.entries(file.layers)) file.layers[layer] = lines.map(decode);
-      return file;
-    })
-    .catch((error) => {
-      delete files[name];
-      throw error;
-    }));
+/** A view's tiles go together, so that the browser draws one frame for them and not one each. */
+async function paint(tile) {
+  batch ??= {
+    tiles: [],
+    pictures: Promise.resolve().then(() => {
+      const { tiles } = batch;
+      batch = null;
+      return ask(tiles);
+    }),
+  };
+  const number = batch.tiles.push(tile) - 1;
+  return (await batch.pictures)[number];
 }
 
-function draw(canvas, { size, layers }, { x, y, z }) {
-  const pen = canvas.getContext("2d");
-  const colours = COLOURS[dark.matches ? "dark" : "light"];
-  const side = size / 2 ** z;
-  const [left, top, scale] = [x * side, y * side, canvas.width / side];
-  for (const [layer, shapes] of Object.entries(layers)) {
-    if (layer === "provinces" && z < 3) continue;
-    pen.beginPath();
-    for (const { points, box } of shapes) {
-      if (box[2] < left || box[0] > left + side || box[3] < top || box[1] > top + side) continue;
-      pen.moveTo((points[0] - left) * scale, (points[1] - top) * scale);
-      for (let i = 2; i < points.length; i += 2) pen.lineTo((points[i] - left) * scale, (points[i + 1] - top) * scale);
-    }
-    if (layer === "land" || layer === "lakes") {
-      pen.fillStyle = layer === "land" ? colours.land : colours.water;
-      pen.fill("evenodd");
-    } else {
-      pen.strokeStyle = colours[layer];
-      pen.lineWidth = (canvas.width / 256) * (layer === "borders" && z > 3 ? 1.4 : 1);
-      pen.stroke();
-    }
-  }
-}
+/** Name, latitude, longitude and area of each country, largest first. */
+export const countryLabels = () => ask(null);
 
 export const Outlines = L.GridLayer.extend({
   options: { attribution: '<a href="https://www.naturalearthdata.com/">Natural Earth</a>' },
@@ -73,12 +41,13 @@ export const Outlines = L.GridLayer.extend({
     dark.addEventListener("change", () => this.redraw());
   },
 
-  createTile(tile, done) {
+  createTile({ x, y, z }, done) {
     const canvas = document.createElement("canvas");
-    canvas.width = canvas.height = L.Browser.retina ? 512 : 256;
-    outlines(tile.z < FINE_FROM_ZOOM ? "coarse" : "fine").then(
-      (file) => {
-        if (canvas.isConnected) draw(canvas, file, tile);
+    const pixels = (canvas.width = canvas.height = L.Browser.retina ? 512 : 256);
+    paint({ x, y, z, pixels, dark: dark.matches }).then(
+      (picture) => {
+        canvas.getContext("2d", { willReadFrequently: true }).drawImage(picture, 0, 0);
+        picture.close();
         done(null, canvas);
       },
       (error) => done(error, canvas),
