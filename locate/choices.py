@@ -3,11 +3,11 @@
 from msgspec import Struct
 
 METHODS = {
-    "best": "Words, gazetteer, history and the author's other texts",
-    "text": "Words alone",
-    "combined": "The paper's combination",
-    "density": "The paper's term density",
-    "history": "The paper's user history",
+    "best": "all the evidence",
+    "text": "words alone",
+    "combined": "the paper's combination",
+    "density": "the paper's term density",
+    "history": "the paper's user history",
 }
 # The distances for which a confidence can be stated. Their mean accuracy is the score.
 RADII_KM = (2, 5, 10, 20, 50, 100, 161, 1000)

@@ -117,6 +117,8 @@ def train(
 
     if not files and not slug:
         raise click.UsageError("Give geotagged files, or --project SLUG to learn from its corpus.")
+    if update and any(settings.values()):
+        raise click.UsageError("--update takes no settings. To fix one, train afresh.")
     if folder:
         check_target(folder)
     with spooled(files) as paths:
@@ -124,8 +126,9 @@ def train(
         from corpus.jobs.foreground import run_now
         from locate.jobs import train_model
 
-        arguments = {"model": model, "paths": paths, "columns": columns, "update": update}
-        arguments |= {"settings": settings, "shards": shards, "gazetteer": not no_gazetteer}
+        arguments: dict[str, Any] = {"model": model, "paths": paths, "columns": columns}
+        arguments |= {"update": update, "settings": settings, "shards": shards}
+        arguments["gazetteer"] = not no_gazetteer
         report = run_now(train_model, "Training a location model", arguments, project=project)
     for line in report["problems"]:
         say(line)
@@ -246,7 +249,8 @@ def evaluate(
     for truth in report["truths"]:
         click.echo(f"\n{TRUTHS[truth][0]} ({report['truths'][truth]['messages']:,} messages)\n")
         for table in tables(report, truth):
-            print_table(table.headings, table.rows, table.title)
+            if table.rows:
+                print_table(table.headings, table.rows, table.title)
 
 
 @locate.command()

@@ -22,9 +22,11 @@ def reasons(reading: Ranking, found: Spots, method: str) -> Iterator[list[Reason
         xyz, leaf = found.xyz[spot], int(found.leaf[spot])
         if method in ("text", "best"):
             why = _terms(reading, "term", _near(reading.term_spots, message, xyz))
-            why += [r for r in _accents(reading, message, leaf) if r["text"] not in _texts(why)]
+            why = _distinct(why + _accents(reading, message, leaf))
             if method == "best":
-                why += _terms(reading, "gazetteer", _near(reading.name_spots, message, xyz))
+                why += _distinct(
+                    _terms(reading, "gazetteer", _near(reading.name_spots, message, xyz))
+                )
                 why += _clusters(reading, _near(reading.cluster_spots, message, xyz))
                 why += _siblings(_near(reading.sibling_spots, message, xyz))
         elif found.source[spot] == spots.CLUSTER:
@@ -41,8 +43,13 @@ def _reason(kind: str, text: str, weight: float) -> Reason:
     return {"kind": kind, "text": text, "weight": round(float(weight), 3)}
 
 
-def _texts(why: list[Reason]) -> set[str]:
-    return {reason["text"] for reason in why}
+def _distinct(why: list[Reason]) -> list[Reason]:
+    """The strongest reasons, less those that are only a piece of another."""
+    kept: list[Reason] = []
+    for reason in sorted(why, key=lambda each: ("…" in each["text"], -each["weight"])):
+        if not any(reason["text"].strip("…") in other["text"] for other in kept):
+            kept.append(reason)
+    return sorted(kept, key=lambda reason: -reason["weight"])[:MOST_TERMS]
 
 
 def _near(evidence: Spots, message: int, xyz: np.ndarray) -> Spots:
@@ -52,13 +59,8 @@ def _near(evidence: Spots, message: int, xyz: np.ndarray) -> Spots:
 
 
 def _terms(reading: Ranking, kind: str, near: Spots) -> list[Reason]:
-    """The strongest terms, less those that are only a piece of a stronger one."""
-    why: list[Reason] = []
-    for term, weight in zip(near.origin.tolist(), near.chance[:, 2], strict=True):
-        text = reading.terms.spelling(term)
-        if not any(text.strip("…") in other for other in _texts(why)):
-            why.append(_reason(kind, text, weight))
-    return why[:MOST_TERMS]
+    pairs = zip(near.origin.tolist(), near.chance[:, 2], strict=True)
+    return [_reason(kind, reading.terms.spelling(term), weight) for term, weight in pairs]
 
 
 def _accents(reading: Ranking, message: int, leaf: int) -> list[Reason]:
@@ -70,7 +72,7 @@ def _accents(reading: Ranking, message: int, leaf: int) -> list[Reason]:
         weight = 1 - np.exp(-reading.weights[known] * accent[region] * ACCENT_STEP)
         if weight >= 0.05:
             why.append(_reason("region", reading.terms.spelling(reading.known[known]), weight))
-    return sorted(why, key=lambda reason: -reason["weight"])[:MOST_TERMS]
+    return why
 
 
 def _clusters(reading: Ranking, near: Spots) -> list[Reason]:

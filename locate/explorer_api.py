@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from locate.store.model import Model
 
 PAGE = 100
+MOST_EXPLAINED = 1000
 
 
 class ModelEndpoint(LocatorEndpoint):
@@ -41,6 +42,8 @@ class Estimate(ModelEndpoint):
         from locate.predicting import estimate
 
         records = [Record(**message) for message in given["messages"]]
+        if given["explain"] and len(records) * given["guesses"] > MOST_EXPLAINED:
+            raise Refusal(f"One call explains up to {MOST_EXPLAINED:,} guesses. Send a file.")
         reply: dict[str, list] = {"estimates": estimate(model, records, Asking(**asking_of(given)))}
         if given["surface"]:
             reply["surface"] = surface(model, records[0], given["method"])

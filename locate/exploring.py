@@ -42,13 +42,21 @@ def surface(model: Model, record: Record, method: str) -> list[list[float]]:
 
 
 def term_map(model: Model, text: str) -> dict[str, Any]:
-    """The paper's density map of the first word of `text`, scaled to its own peak."""
-    cut = terms.cut([text])
+    """The density of the first word of `text`, from its counts: a stored map is cut short."""
+    cut, h_km = terms.cut([text]), model.manifest.settings.h_km or 1
     words = cut.keys[cut.kinds == terms.WORD][:1]
-    leaves, values = density.values(model.knowledge.maps.only(words).rows)
-    uses = int(model.arrays.table("voices").only(words).rows["count"].sum())
-    points = _points(model.knowledge.atlas.xyz[leaves], values)
-    return {"term": cut.spelling(0) if len(words) else text, "uses": uses, "surface": points}
+    rows = model.arrays.table("counts").only(words).rows
+    squares, groups = np.unique(grid.squares(rows["cell"], h_km / 2), return_inverse=True)
+    xyz = sphere.centroids(grid.centres(rows["cell"]), rows["count"], groups, len(squares))
+    counts = np.bincount(groups, rows["count"])
+    top = np.argsort(-counts)[:MOST_POINTS]
+    heights = density.splats(xyz[top], h_km).T @ counts[top] if len(top) else counts
+    term = cut.spelling(0) if len(words) else text
+    return {
+        "term": term,
+        "uses": int(counts.sum()),
+        "surface": _points(xyz[top], heights[: len(top)]),
+    }
 
 
 def _points(xyz: NDArray, heights: NDArray) -> list[list[float]]:

@@ -41,7 +41,8 @@ def readings(model: Model, records: Sequence[Record]) -> Iterator[tuple[NDArray,
     questions = Questions([record.text for record in records], authors, times)
     edges, start = np.append(run_starts(groups[order]), len(order)), 0
     while start < len(order):
-        end = min(edges[min(edges.searchsorted(start + BATCH), len(edges) - 1)], start + 4 * BATCH)
+        edge = int(edges.take(edges.searchsorted(start + BATCH), mode="clip"))
+        end = min(edge, start + 4 * BATCH)
         yield order[start:end], Ranking(model.knowledge, questions[order[start:end]])
         start = end
 

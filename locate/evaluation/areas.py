@@ -14,6 +14,7 @@ from corpus.gazetteer.places import UNIT_DEPTH
 from locate.methods import sphere
 
 CITY_KM = 25
+CITY_POPULATION = 20_000
 # A point further than this from any town lies in no state or country.
 OFFSHORE_KM = 150
 Box = tuple[float, float, float, float]
@@ -69,7 +70,7 @@ def circle(name: str, centre: NDArray, km: float) -> Area:
 
 
 def busiest(xyz: NDArray, most: int = 6) -> list[Area]:
-    """Circles around the places with the most messages, for when the user names no area."""
+    """Circles around the cities with the most messages, for when the user names no area."""
     xyz = xyz[:: len(xyz) // 5000 + 1]
     crowd = KDTree(xyz).query_ball_point(xyz, sphere.chord(CITY_KM), return_length=True)
     areas: list[Area] = []
@@ -78,8 +79,9 @@ def busiest(xyz: NDArray, most: int = 6) -> list[Area]:
         crowd[sphere.between_km(xyz, centre) <= 4 * CITY_KM] = 0
         lat, lon = map(float, sphere.degrees(centre))
         towns = open_gazetteer().largest((lon - 0.3, lat - 0.25, lon + 0.3, lat + 0.25), 1)
-        name = f"Around {towns[0].name}" if towns else f"Around {lat:.2f}, {lon:.2f}"
-        areas.append(circle(name, centre, CITY_KM))
+        # A crowd of points with no city is usually the middle of a country that is often named.
+        if towns and towns[0].population >= CITY_POPULATION:
+            areas.append(circle(f"Around {towns[0].name}", centre, CITY_KM))
     return areas
 
 

@@ -73,7 +73,7 @@ def tables(report: dict[str, Any], truth: str) -> list[Table]:
             "The same for known authors",
             f"The {found['known_authors']:,} messages whose author has a history in the model.",
             ["Within", *METHODS],
-            by_distance("known_authors"),
+            by_distance("known_authors") if found["known_authors"] else [],
         ),
         Table(
             "Recall / precision by area, %",

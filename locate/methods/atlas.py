@@ -87,8 +87,7 @@ def _nearby(xyz: NDArray, shares: NDArray, first: NDArray) -> NDArray:
     columns = []
     for km in SCALES_KM:
         # Leaves much closer together than the scale are summed first, which bounds the pairs.
-        depth = min(int(np.log2(40_000 * 4 / km)), grid.DEPTH)
-        _, groups = np.unique(first >> 2 * (grid.DEPTH - depth), return_inverse=True)
+        _, groups = np.unique(grid.squares(first, km / 4), return_inverse=True)
         tree = KDTree(sphere.centroids(xyz, shares, groups, groups.max() + 1))
         pairs = tree.sparse_distance_matrix(tree, float(sphere.chord(km)), output_type="ndarray")
         columns.append(np.bincount(pairs["i"], np.bincount(groups, shares)[pairs["j"]])[groups])

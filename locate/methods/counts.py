@@ -80,7 +80,9 @@ def _table(keys: NDArray, pairs: NDArray, counts: NDArray) -> Table:
 
 
 @njit(cache=True, nogil=True)
-def _rank(keys: NDArray, buckets: NDArray, shift: int, wanted: NDArray, ranks: NDArray) -> None:
+def _rank(
+    keys: NDArray, buckets: NDArray, shift: np.uint64, wanted: NDArray, ranks: NDArray
+) -> None:
     """Each wanted key's position, in the upper 32 bits. A key's top bits name its bucket."""
     for number in range(len(wanted)):
         at = buckets[wanted[number] >> shift]

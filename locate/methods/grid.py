@@ -31,6 +31,11 @@ def centres(cells: NDArray) -> NDArray[np.float32]:
     return sphere.vectors((south + 90 / SIDE).astype("f4"), (west + 180 / SIDE).astype("f4"))
 
 
+def squares(cells: NDArray, km: float) -> NDArray:
+    """The quadkey of each cell at the depth whose nodes are about this wide."""
+    return cells >> 2 * (DEPTH - int(np.clip(np.log2(40_000 / km), 1, DEPTH)))
+
+
 def _gather(bits: NDArray) -> NDArray:
     bits = bits & 0x55555555
     for shift, mask in ((1, 0x33333333), (2, 0x0F0F0F0F), (4, 0x00FF00FF), (8, 0x0000FFFF)):

@@ -10,13 +10,13 @@ from corpus.gazetteer.names import name_key
 from locate.methods import sphere, terms
 from locate.methods.atlas import Atlas
 from locate.methods.lexicon import MODE, log_byte
-from locate.methods.tables import Table, run_starts
+from locate.methods.tables import Table
 
 MOST_NAMES = 1_000_000
-# Places further than this from every training message are outside the model's world.
+# Places further than this from every leaf are outside the model's world, unless leaves are sparse.
 FURTHEST_KM = 300
 # In 255ths, how much of a town, a county, a state and a country lies within each scale.
-EXTENTS = np.uint8(
+EXTENTS = np.array(
     [[150, 230, 254, 254, 254], [20, 90, 220, 254, 254], [5, 20, 70, 180, 254], [1, 5, 20, 70, 220]]
 )
 NAME = np.dtype([("key", "<u8"), ("mode", MODE)])
@@ -24,31 +24,35 @@ NAME = np.dtype([("key", "<u8"), ("mode", MODE)])
 
 def hash_names(lexicon: Mapping[str, Place]) -> NDArray:
     """The largest place for each hash, in order of hash."""
-    keys = sorted(filter(str.isalpha, lexicon), key=lambda key: -lexicon[key].population)
-    keys = keys[:MOST_NAMES]
-    places = [lexicon[key] for key in keys]
-    names = np.zeros(len(keys), NAME)
-    modes = names["mode"]
+    keys = list(filter(str.isalpha, lexicon))
+    ids = np.array([lexicon[key].geonames_id for key in keys], np.int64)
+    _, firsts, which = np.unique(ids, return_index=True, return_inverse=True)
+    places = [lexicon[keys[first]] for first in firsts.tolist()]
+    modes, levels = np.zeros(len(places), MODE), {"ADM2": 1, "ADM1": 2, "PCLI": 3}
     modes["xyz"] = sphere.vectors([p.lat for p in places], [p.lon for p in places])
-    levels = {"ADM2": 1, "ADM1": 2, "PCLI": 3}
     modes["share"] = EXTENTS[[levels.get(place.feature_code, 0) for place in places]]
     modes["term"][:, 0] = log_byte(np.array([place.population for place in places]))
-    modes["term"][:, 1] = [64 * (name_key(lexicon[key].name) == key) for key in keys]
+    names = np.zeros(len(keys), NAME)
+    names["mode"] = modes.take(which)
+    own = np.array([name_key(place.name) for place in places], object)
+    names["mode"]["term"][:, 1] = 64 * (own[which] == np.array(keys, object))
     for first in range(0, len(keys), 50_000):
         cut = terms.cut(keys[first : first + 50_000])
         lengths = np.array([len(key) for key in keys[first : first + 50_000]])
         whole = (cut.kinds <= terms.PAIR) & (np.diff(cut.spans)[:, 0] == lengths[cut.owners])
         names["key"][first + cut.owners[whole]] = cut.keys[whole] & ~terms.KIND_BITS
-    names = names[np.argsort(names["key"], kind="stable")]
-    names = names[run_starts(names["key"])]
-    return names[names["key"] > 0]
+    largest = np.argsort(255 - names["mode"]["term"][:, 0], kind="stable")[:MOST_NAMES]
+    hashes, firsts = np.unique(names["key"][largest], return_index=True)
+    return names.take(largest[firsts[hashes > 0]])
 
 
 def name_table(names: NDArray, atlas: Atlas) -> Table:
     modes = names["mode"].copy()
+    gaps = sphere.kilometres(atlas.tree.query(atlas.xyz, [2])[0])
+    furthest = max(FURTHEST_KM, float(np.quantile(gaps, 0.95)))
     chords, modes["leaf"] = atlas.tree.query(
-        modes["xyz"], distance_upper_bound=sphere.chord(FURTHEST_KM)
+        modes["xyz"], distance_upper_bound=sphere.chord(furthest)
     )
     km = sphere.kilometres(chords)
     modes["term"][:, 2] = log_byte(1 + km)
-    return Table.grouped(names["key"], modes).where(km <= FURTHEST_KM)
+    return Table.grouped(names["key"], modes).where(np.isfinite(chords))

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
-HIDDEN = 48
+# Adam's first rate, and the weight decay.
 RATE, DECAY = 0.02, 0.02
 Array = NDArray[np.float32]
 
@@ -29,21 +29,38 @@ class Network:
 
     inner: Array
     outer: Array
+    # The least and greatest of each input that it learned from. It does not extrapolate.
+    limits: Array
 
     @classmethod
-    def blank(cls, inputs: int, outputs: int, hidden: int = HIDDEN) -> "Network":
-        inner = np.random.default_rng(0).normal(0, inputs**-0.5, (inputs, hidden))
+    def blank(cls, limits: Array, outputs: int, hidden: int, seed: int) -> "Network":
+        inputs = limits.shape[1]
+        inner = np.random.default_rng(seed).normal(0, inputs**-0.5, (inputs, hidden))
         # One unit is a constant, which gives the outputs their bias.
         inner[:, 0] = np.arange(inputs) == 0
-        return cls(inner.astype(np.float32), np.zeros((hidden, outputs), np.float32))
+        return cls(inner.astype(np.float32), np.zeros((hidden, outputs), np.float32), limits)
+
+    @classmethod
+    def mean(cls, members: list["Network"]) -> "Network":
+        inner = np.concatenate([member.inner for member in members], axis=1)
+        outer = np.concatenate([member.outer for member in members]) / len(members)
+        return cls(inner, outer, members[0].limits)
 
     def __call__(self, features: Array) -> Array:
-        hidden = features @ self.inner
+        hidden = np.minimum(np.maximum(features, self.limits[0]), self.limits[1]) @ self.inner
         return np.maximum(hidden, 0, out=hidden) @ self.outer
 
 
 # Features, and a function from the network's outputs on them to the loss and its gradient.
 Batch = tuple[Array, Callable[[Array], tuple[float, Array]]]
+
+
+def limits_of(features: list[Array]) -> Array:
+    """Each input's range, less its few most extreme values: they are too few to learn from."""
+    every = max(sum(map(len, features)) // 20_000, 1)
+    rows = np.sort(np.concatenate([some[::every] for some in features]), axis=0)
+    spared = min(20, len(rows) // 4)
+    return rows[[spared, -1 - spared]] if len(rows) else np.ones((2, rows.shape[1]), np.float32)
 
 
 def fit(network: Network, batches: list[Batch], checks: list[Batch], steps: int) -> Network:
@@ -66,7 +83,7 @@ def fit(network: Network, batches: list[Batch], checks: list[Batch], steps: int)
             w -= rate * (m / (np.sqrt(v) + 1e-6) + DECAY * w)
             mean += max(1 / step, 20 / steps) * (w - mean)
         if step % max(steps // 8, 1) == 0 or step in (10, 25):
-            candidate = Network(average[0].copy(), average[1].copy())
+            candidate = Network(average[0].copy(), average[1].copy(), network.limits)
             if (loss := _loss(candidate, checks)) < least:
                 best, least = candidate, loss
     return best

@@ -65,5 +65,5 @@ def cluster_proposals(reading: Ranking, most: int) -> tuple[Spots, Array]:
     lately, ages = found.support(reading.recent_spots)[0], reading.history_ages[found.owner]
     about = np.log(sizes) / 2, 1 / sizes, np.log1p(rank), ages
     features = columns(np.ones(len(rank)), 2 * around, 2 * lately, *about)
-    chance = around @ TO_RADII * np.linspace(0.4, 0.9, len(RADII_KM), dtype=np.float32)
+    chance = around @ TO_RADII * np.linspace(0.4, 0.8, len(RADII_KM), dtype=np.float32)
     return replace(found, chance=chance), features

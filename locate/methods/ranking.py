@@ -26,7 +26,9 @@ MOST_CLUSTERS = 64
 SIBLINGS = 10
 SAME_SPOT_KM = 1.5
 # Interpolates values at the scales to values at the radii, and back.
-TO_RADII = np.float32([np.interp(np.log(RADII_KM), np.log(SCALES_KM), e) for e in np.eye(SCALES)])
+TO_RADII = np.array(
+    [np.interp(np.log(RADII_KM), np.log(SCALES_KM), e) for e in np.eye(SCALES)], "f4"
+)
 AT_SCALES = [int(np.abs(np.log(np.divide(RADII_KM, km))).argmin()) for km in SCALES_KM]
 _SOURCES = np.eye(len(spots.SOURCES), dtype=np.float32)
 
@@ -146,8 +148,8 @@ class Ranking(Reading):
             about.take(owner, axis=0),
             self._highest(candidates, *(e[:, 2] for e in evidence)),
         ]
-        chance = np.maximum(np.maximum(chance, read), np.maximum(named, 0.5 * loudest))
-        known = (sizes[:, :1] > 0)[owner] * np.float32([0.6, 0.7, 0.75, 0.8, 0.85])
+        chance = np.maximum(np.maximum(0.3 * chance, read), np.maximum(named, 0.5 * loudest))
+        known = (sizes[:, :1] > 0)[owner] * np.array([0.5, 0.6, 0.7, 0.75, 0.8], np.float32)
         chance += known * (lived - chance)
         return replace(candidates, chance=chance @ TO_RADII), columns(*features)
 

@@ -53,7 +53,7 @@ class Reading:
         known = self.spans[:, 1] > 0
         return columns(
             _WRITING.take(self.terms.kinds << 5 | self.terms.styles, axis=0),
-            about * np.float32([1 / 64, 1 / 64, 1 / 32] + [1 / 128] * (1 + SCALES)),
+            about * np.array([1 / 64, 1 / 64, 1 / 32] + [1 / 128] * (1 + SCALES), np.float32),
             np.exp(about[:, :3] / -16),
             np.sqrt(about[:, 4:]) / 8,
             known,
@@ -92,7 +92,7 @@ class Reading:
         return products * np.float32(ACCENT_STEP)
 
     @cached_property
-    def _accents(self) -> tuple[NDArray, ...]:
+    def _accents(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
         stored, lone = frozen(self.knowledge.accents.rows), frozen(self.knowledge.lone_accents)
         return self.owners[self.known], self.accent_rows, stored, lone
 
@@ -106,7 +106,7 @@ class Reading:
         return self.belief @ self.atlas.overlap
 
     @cached_property
-    def _lifts(self) -> Array:
+    def _lifts(self) -> NDArray:
         return 1 / (self.atlas.prior @ self.atlas.overlap + np.float32(1e-7))
 
     def regional_chance(self, owner: NDArray, leaf: NDArray) -> tuple[Array, Array]:

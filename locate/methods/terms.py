@@ -19,7 +19,8 @@ KIND_BITS = np.uint64(7)
 # How a term was written, as bits.
 CAPITAL, TAGGED, DIGITS, OPENING, AFTER_CAPITAL = STYLES = 1, 2, 4, 8, 16
 MOST_TERMS = 400
-STEM_LETTERS, ENDING_LETTERS = 5, 3
+# A number's stem is short: postal codes and telephone numbers begin with their area.
+STEM_LETTERS, STEM_DIGITS, ENDING_LETTERS = 5, 3, 3
 
 _UNKNOWN, _SPACE, _LOWER, _UPPER, _DIGIT, _IDEOGRAPH, _SYMBOL, _ACCENT, _TAG, _STOP = range(10)
 _BASE = 0x9E3779B97F4A7C15
@@ -123,10 +124,11 @@ def _scan(
             style = opening | (kind == _UPPER) * CAPITAL | (kind == _DIGIT) * DIGITS
             style |= (classes[points[start - 1]] == _TAG) * TAGGED
             word, stem, ending, power = zero, zero, zero, one
+            stem_end = start + (STEM_DIGITS if kind == _DIGIT else STEM_LETTERS)
             for place in range(start, at):
                 times, plus = steps[points[place], 0], steps[points[place], 1]
                 word, power = word * times + plus, power * times
-                if place < start + STEM_LETTERS:
+                if place < stem_end:
                     stem = word
                 if place >= at - ENDING_LETTERS:
                     ending = ending * times + plus
@@ -135,10 +137,12 @@ def _scan(
             if last != zero:
                 found[count] = np.int64(last * power + word), PAIR, last_start, at
                 count += 1
-            if at - start >= STEM_LETTERS and kind != _DIGIT:
-                found[count] = np.int64(stem), STEM, start, start + STEM_LETTERS
+            if at - start >= STEM_LETTERS:
+                # Only numbers of one length share a stem.
+                length = (at - start) << 32 if kind == _DIGIT else 0
+                found[count] = np.int64(stem) ^ length, STEM, start, stem_end
                 found[count + 1] = np.int64(ending), ENDING, at - ENDING_LETTERS, at
-                count += 2
+                count += 1 if kind == _DIGIT else 2
             style |= (last_style & CAPITAL) * AFTER_CAPITAL
             last, last_start, last_style, opening = word, start, style, 0
         if kind != _IDEOGRAPH:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from locate.choices import RADII_KM
 from locate.methods import paper, sphere
 from locate.methods.atlas import SCALES_KM
 from locate.methods.knowledge import Knowledge, Questions
-from locate.methods.network import Array, Batch, Network, fit, logit, sigmoid
+from locate.methods.network import Array, Batch, Network, fit, limits_of, logit, sigmoid
 from locate.methods.ranking import Ranking
 from locate.methods.spots import Spots
 
@@ -19,6 +20,9 @@ PART = 256
 ROWS = 1024
 # One part in this many is kept from each fit, to tell when it stops helping.
 CHECK_EVERY = 5
+# With this many messages one network is enough.
+PLENTY = 20_000
+MESSAGES_A_STEP = 15
 
 
 @dataclass(frozen=True)
@@ -95,8 +99,7 @@ def _fit_chances(
     for reading, xyz in parts:
         found, features = propose(reading)
         examples.append((features, logit(found.chance), _hits(found, xyz, radii)))
-    learn, checks = map(batches, _divide(examples))
-    return fit(Network.blank(features.shape[1], len(radii)), learn, checks, steps)
+    return _fit_in_turns(parts, examples, batches, (len(radii), 48), steps)
 
 
 def _fit_gate(parts: list[Part]) -> Network:
@@ -114,11 +117,22 @@ def _fit_gate(parts: list[Part]) -> Network:
         features, base = reading.gate_inputs()
         truth = reading.atlas.leaves["region"][reading.atlas.nearest(xyz)]
         batches.append((features, partial(judge, reading, base, truth)))
-    return fit(Network.blank(features.shape[1], 1, 16), *_divide(batches), 180)
+    return _fit_in_turns(parts, batches, list, (1, 16), 180)
 
 
-def _divide(items: list) -> tuple[list, list]:
-    checked = CHECK_EVERY // 2
-    return [i for n, i in enumerate(items) if n % CHECK_EVERY != checked], items[
-        checked::CHECK_EVERY
-    ]
+def _fit_in_turns(
+    parts: list[Part],
+    items: list[Any],
+    batches: Callable[[list[Any]], list[Batch]],
+    shape: tuple[int, int],
+    steps: int,
+) -> Network:
+    """Fit on an item of each part. With few messages, several networks are fitted, each checked
+    on other parts, and averaged: no message is wasted and no lucky check decides."""
+    messages, members = sum(len(xyz) for _, xyz in parts), []
+    limits = limits_of([item[0] for item in items])
+    for turn in range(min(max(PLENTY // messages, 1), CHECK_EVERY)):
+        learn = batches([item for n, item in enumerate(items) if n % CHECK_EVERY != turn])
+        checks, blank = batches(items[turn::CHECK_EVERY]), Network.blank(limits, *shape, seed=turn)
+        members.append(fit(blank, learn, checks, min(steps, 20 + messages // MESSAGES_A_STEP)))
+    return Network.mean(members)

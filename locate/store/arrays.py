@@ -4,12 +4,16 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from locate.methods.atlas import Atlas
+from locate.methods.network import Network
 from locate.methods.tables import Table
+
+Loaded = TypeVar("Loaded", Atlas, Network, Table)
 
 
 @dataclass(frozen=True)
@@ -26,11 +30,14 @@ class Arrays:
     def array(self, name: str) -> NDArray:
         return np.asarray(np.load(self.path(name), mmap_mode="r", allow_pickle=False))
 
+    def load(self, kind: type[Loaded], name: str) -> Loaded:
+        return kind(*(self.array(f"{name}.{field.name}") for field in fields(kind)))
+
     def table(self, name: str) -> Table:
-        return Table(*(self.array(f"{name}.{field.name}") for field in fields(Table)))
+        return self.load(Table, name)
 
     def atlas(self) -> Atlas:
-        return Atlas(*(self.array(f"atlas.{field.name}") for field in fields(Atlas)))
+        return self.load(Atlas, "atlas")
 
     def save(self, **contents: object) -> None:
         """Each value is an array, or a dataclass of arrays."""

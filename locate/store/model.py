@@ -51,10 +51,7 @@ def open_model(folder: Path) -> Model:
 def _open(folder: Path, name: str) -> Model:
     use_one_thread()
     manifest, arrays = read_manifest(folder), Arrays(folder / name)
-    networks = {
-        network: Network(arrays.array(f"net-{network}.inner"), arrays.array(f"net-{network}.outer"))
-        for network in NETWORKS
-    }
+    networks = {name: arrays.load(Network, f"net-{name}") for name in NETWORKS}
     tables = {
         name: arrays.table(name) for name in ("modes", "accents", "names", "maps", "clusters")
     }

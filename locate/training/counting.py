@@ -99,6 +99,6 @@ def _write(chunk: Arrays, messages: NDArray, texts: list[str]) -> None:
 
 
 def texts_at(chunk: Arrays, rows: NDArray) -> list[str]:
-    content, starts = memoryview(chunk.array("texts")), chunk.array("text_starts")
+    content, starts = chunk.array("texts").data, chunk.array("text_starts")
     spans = zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True)
     return [str(content[start:end], "utf-8") for start, end in spans]

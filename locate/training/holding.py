@@ -18,6 +18,8 @@ from locate.training.counting import MESSAGE, texts_at
 
 HELD_OUT = 30_000
 MOST_FOLDS = 8
+# A trial is also denied the fold before its own, as a gap between learning and asking.
+WITHHELD_FOLDS = 2
 # A few prolific authors must not decide the tuning.
 MOST_BY_ONE_AUTHOR = 20
 # A part of the world is a quadkey of depth 5, about 1,000 by 600 km.
@@ -41,20 +43,18 @@ def choose_folds(chunks: Sequence[Arrays], totals: Table, known_before: int) -> 
     new = int(sizes.sum())
     share = min(1 / MOST_FOLDS, HELD_OUT / new)
     count = max(1, min(MOST_FOLDS, MOST_FOLDS * HELD_OUT // (new + known_before)))
-    # Where there is plenty, as many again are withheld, as a gap between learning and asking.
-    width = 2 if count == 1 else 1
     held, age = np.zeros(0, _HELD), np.zeros(0)
     for number, chunk in enumerate(chunks):
         more = np.zeros(len(messages := chunk.array("messages")), _HELD)
         more["message"], more["chunk"], more["row"] = messages, number, np.arange(len(more))
-        held, age = _latest(np.concatenate([held, more]), sizes, share * count * width)
+        held, age = _latest(np.concatenate([held, more]), sizes, share * (count + 1))
     texts = np.empty(len(held), object)
     for number, chunk in enumerate(chunks):
         here = held["chunk"] == number
         texts[here] = texts_at(chunk, held["row"][here])
     folds = []
     for number in range(count):
-        withheld = (age // share >= number) & (age // share < number + width)
+        withheld = (age // share >= number) & (age // share < number + WITHHELD_FOLDS)
         asked = np.flatnonzero(age // share == number)
         if len(asked) and withheld.sum() < new + known_before:
             folds.append(_fold(held["message"], texts, withheld, asked))

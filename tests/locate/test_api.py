@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -6,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from corpus.home import home
 from corpus.models import Job, Mention, Project, Status
 from locate import demo, managing
+from locate.training import counting
 from tests.locate.making import TOKYO, VENICE, km_from, write
 from tests.support.projects import add_message, add_user, api_client, run_jobs
 
@@ -130,6 +132,25 @@ def test_a_bad_question_is_refused(client, locator, change):
     body = {"messages": [{"text": "tram"}]} | change
 
     assert client.post(f"{API}/{locator.pk}/estimate", body).status_code == 400
+
+
+def test_a_cancelled_training_leaves_no_model_and_no_texts(client, project, tmp_path, monkeypatch):
+    write_chunk = counting._write
+
+    def cancel_meanwhile(*arguments):
+        write_chunk(*arguments)
+        assert client.delete(f"/api/jobs/{job['id']}").status_code == 204
+        # A job looks for a cancel twice a second.
+        time.sleep(0.6)
+
+    monkeypatch.setattr(counting, "_write", cancel_meanwhile)
+    job = client.post(API, {"file": upload(tmp_path, demo.made_up(50))}, format="multipart").json()
+
+    run_jobs()
+
+    assert Job.objects.get().state == "cancelled"
+    assert not project.locators.get().folder.exists()
+    assert list(home("cache", "locate-work").iterdir()) == []
 
 
 def test_the_sweep_removes_a_deleted_projects_model_and_keeps_the_rest(project, locator):

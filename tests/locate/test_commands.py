@@ -37,6 +37,17 @@ def test_evaluation_prints_the_papers_tables(geoloom, trained, tmp_path):
         assert expected in done.stdout
 
 
+def test_a_queued_prediction_is_done_by_a_worker(geoloom, trained, tmp_path):
+    write(tmp_path / "new.jsonl", made_up(30, seed=1))
+    geoloom("locate", "predict", "new.jsonl", "--model", trained, "--queue", "-o", "out.jsonl")
+    assert not (tmp_path / "out.jsonl").exists()
+
+    geoloom.start("worker")
+
+    wait_for((tmp_path / "out.jsonl").exists)
+    assert len((tmp_path / "out.jsonl").read_text().splitlines()) == 30
+
+
 def test_mistakes_are_named(geoloom, tmp_path):
     (tmp_path / "a.csv").write_text("text\nhello\n")
 

@@ -68,7 +68,7 @@ const VIEWS = {
     const maps = await Promise.all(Object.values(fields("terms-view")).map(ask));
     const high = maps.flatMap((each) => each.surface ?? []).filter((point) => point[2] > 0.15);
     fitPlaces(map, high.map(([lat, lon]) => ({ lat, lon })), { padding: [50, 50] });
-    const told = (each) => `“${each.term}”: ${count(each.uses, "use")}${each.uses && !each.surface.length ? ", too few for a map" : ""}.`;
+    const told = (each) => `“${each.term}”: ${count(each.uses, "use")}.`;
     return {
       status: maps.filter(Boolean).map(told).join(" "),
       layers: maps.map((each, n) => surface(each.surface ?? [], +bandwidth, [AMBER, MAGENTA][n])),
