@@ -16,6 +16,7 @@ from corpus.gazetteer.ranking import (
     hints,
     in_context,
     outdone,
+    rivalled,
     standing,
 )
 from corpus.gazetteer.readings import Match
@@ -28,6 +29,7 @@ LABELS = {
     "fame": GROUPS,
     "suits": ["generic word"],
     "outdone": ["loose match"],
+    "rivalled": ["alternate name"],
     "clues": [f"{source}: {relation}" for source in SOURCES for relation in RELATIONS],
 }
 MATCH_PRIOR = {
@@ -52,6 +54,7 @@ MATCH_PRIOR = {
     Match.OTHER_PREFIX: -9,
     Match.SOUND: -8,
     Match.FRAGMENT: -13,
+    Match.SHARED: -17,
     Match.CHOSEN: -10,
 }
 KIND_PRIOR = {
@@ -81,6 +84,7 @@ PRIOR = {
     "fame": ([0.005, 0.005, 0.03, 0.08], [0, 0, 0.02, 0]),
     "suits": ([3], 1),
     "outdone": ([-7], 0.3),
+    "rivalled": ([-2], 0.5),
     "clues": (
         [
             *(0.5, 1, 1, 0.5, 0.7, 0.5, 0.3, 0.5, 0.2, 0.5, 0.7, 0.7),
@@ -130,6 +134,7 @@ def features(found, weights):
             groups * found.facts["fame"][:, None],
             SUITS[hints(found.names)[found.owner], kind],
             outdone(found),
+            rivalled(found),
             clues.T,
         ]
     )

@@ -31,7 +31,7 @@ Chosen = Mapping[str, Mapping[int, int]]
 _LIMITS = [20] * len(Match)
 _LIMITS[Match.NAME], _LIMITS[Match.SPELLING], _LIMITS[Match.ALTERNATE] = 120, 60, 50
 _LIMITS[Match.CORE] = _LIMITS[Match.STRIPPED] = 30
-_LIMITS[Match.TYPO] = _LIMITS[Match.FRAGMENT] = 8
+_LIMITS[Match.TYPO] = _LIMITS[Match.FRAGMENT] = _LIMITS[Match.SHARED] = _LIMITS[Match.ENDING] = 8
 # "San Antonio, Chiapas" may be the thousandth San Antonio.
 _QUALIFIED_LIMITS = [5000 if match <= Match.ALTERNATE else n for match, n in enumerate(_LIMITS)]
 _CONTEXT_LIMITS = [8] * len(Match)

@@ -22,6 +22,8 @@ Floats = NDArray[np.floating]
 ROUNDS = 2
 # The most belief that earlier choices get, so that "Paris, France" can still overrule them.
 MOST_CHOSEN_SHARE = 0.9
+# 30,000 people.
+RIVAL_SIZE = 45
 _TOWNS = (Kind.CAPITAL, Kind.SEAT, Kind.TOWN, Kind.QUARTER)
 _HINTS = {
     "county co parish district municipality borough regency kreis": (Kind.COUNTY, Kind.COMMUNE),
@@ -63,6 +65,7 @@ class Weights:
     fame: Floats
     suits: Floats
     outdone: Floats
+    rivalled: Floats
     clues: Floats
 
     @classmethod
@@ -91,7 +94,15 @@ def standing(found: Proposals, weights: Weights) -> Floats:
         score += weights.suits * SUITS[hinted[found.owner], kind]
     if any(len(name.words) > 1 for name in found.names):
         score += weights.outdone * outdone(found)
-    return score
+    return score + weights.rivalled * rivalled(found)
+
+
+def rivalled(found: Proposals) -> NDArray[np.bool]:
+    """Towns found by another name that is a sizeable town's own: Austin was once Waterloo."""
+    town = found.facts["feature_class"] == ord("P")
+    holders = town & (found.match == Match.NAME.value) & (found.facts["size"] >= RIVAL_SIZE)
+    held = np.bincount(found.owner, holders)[found.owner] > 0
+    return town & held & (found.match == Match.ALTERNATE.value)
 
 
 def outdone(found: Proposals) -> NDArray[np.bool]:

@@ -44,7 +44,8 @@ class Match(IntEnum):
     OTHER_PREFIX = 18
     SOUND = 19
     FRAGMENT = 20
-    CHOSEN = 21
+    SHARED = 21
+    CHOSEN = 22
 
 
 MATCH_REASONS = {
@@ -63,12 +64,13 @@ MATCH_REASONS = {
     Match.STRIPPED: "same name, apart from generic words",
     Match.WORDS: "its name has all these words",
     Match.PART: "names a part of it",
-    Match.ENDING: "may be the word for its people",
+    Match.ENDING: "its name with an ending",
     Match.SCRIPT: "same name in another script",
     Match.TYPO: "a letter or two differs",
     Match.SOUND: "similar spelling",
     Match.WORD: "a word of its name",
     Match.FRAGMENT: "its name is part of the mention",
+    Match.SHARED: "shares a word",
     Match.CHOSEN: "another name",
 }
 
@@ -77,7 +79,7 @@ TRUST = dict.fromkeys(Match, 1.0) | {
     **dict.fromkeys([Match.ALTERNATE, Match.CODE], 0.85),
     **dict.fromkeys([Match.STRIPPED, Match.PART, Match.ENDING, Match.SCRIPT, Match.ISO], 0.75),
     **dict.fromkeys([Match.INITIALS, Match.WORDS, Match.PREFIX, Match.WORD, Match.TYPO], 0.5),
-    **dict.fromkeys([Match.OTHER_PREFIX, Match.SOUND, Match.FRAGMENT], 0.25),
+    **dict.fromkeys([Match.OTHER_PREFIX, Match.SOUND, Match.FRAGMENT, Match.SHARED], 0.25),
 }
 
 Reading = tuple[str, Match]
@@ -109,6 +111,8 @@ def close_readings(words: list[str]) -> list[Reading]:
     readings = exact_readings(key)
     readings += [("d" + key.removesuffix("s"), Match.DEMONYM), ("w" + key, Match.WORD)]
     if key[-1] == "s":
+        # A possessive, with or without its apostrophe.
+        readings += [(field + key[:-1], Match.ENDING) for field in "bn"]
         readings.append(("d" + key, Match.DEMONYM))
     if not 1 < len(words) <= MOST_WORDS:
         return readings
@@ -134,8 +138,6 @@ def far_readings(name: str, words: list[str]) -> list[Reading]:
     for ending, replacements in DEMONYM_ENDINGS.items():
         if singular.endswith(ending) and len(stem := singular.removesuffix(ending)) > 2:
             readings += [("n" + stem + other, Match.ENDING) for other in replacements]
-    if singular != key and len(singular) > 1:
-        readings += _whole(singular, Match.ENDING)
     if not key.isascii():
         key = name_key(anyascii(name[:MOST_LETTERS]))
         readings += _names(key, Match.SCRIPT)
@@ -162,7 +164,7 @@ def _fragments(words: list[str]) -> list[Reading]:
             key = "".join(words[start:end])
             if end - start < len(words) and key not in GENERIC_WORDS and key not in PART_WORDS:
                 readings += [(field + key, Match.FRAGMENT) for field in "bncd"]
-                readings.append(("w" + key, Match.FRAGMENT))
+                readings.append(("w" + key, Match.SHARED))
     return readings
 
 

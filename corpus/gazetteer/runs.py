@@ -142,7 +142,8 @@ class RunWriter:
 
     def read_feature_code(self, cells: list[str]) -> None:
         _expect(cells, 2, 3)
-        self.run.feature_types[cells[0].partition(".")[2]] = cells[1]
+        if code := cells[0].partition(".")[2]:
+            self.run.feature_types[code] = cells[1]
 
     def _id(self, cell: str) -> int:
         if len(cell) > 10 or not cell.isdecimal() or not 0 < int(cell) < FIRST_LOCAL_ID:

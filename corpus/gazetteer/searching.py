@@ -32,5 +32,5 @@ def propose_typed(index: Index, query: str, where: Filter, limit: int) -> Propos
         found = found.plus([(0, match, facts)])
     if (found.match == Match.PREFIX).any():
         # Someone who has typed "Paris Las V" does not want Paris.
-        found = found.take((found.match != Match.FRAGMENT).nonzero()[0])
+        found = found.take((found.match < Match.FRAGMENT).nonzero()[0])
     return found.distinct()

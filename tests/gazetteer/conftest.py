@@ -27,6 +27,8 @@ CROWD = [
     row(20_003_008, "University of California Santa Barbara", 34, -120, "S.UNIV", "US.CA"),
     row(20_003_009, "University of California Santa Cruz", 37, -122, "S.UNIV", "US.CA"),
     row(20_003_011, "Amsterdam Airport Schiphol", 52.3, 4.8, "S.AIRP", "NL"),
+    row(20_003_012, "Waterloo", 43.5, -80.5, codes="CA", people=100_000),
+    row(20_003_013, "Austin", 30, -98, "P.PPLA", "US", 970_000, others="Waterloo,Ostin"),
     row(20_003_010, "Novosibirsk", 55, 83, codes="RU", people=1_600_000),
 ]
 

@@ -37,6 +37,8 @@ def first(gazetteer, text, **options):
         ("TX", "Texas", "US"),
         ("SF", "San Francisco", "US"),
         ("Saint Louis", "St. Louis", "US"),
+        ("Mexico's", "Mexico", "MX"),
+        ("Waterloo", "Waterloo", "CA"),
         ("Syrians", "Syria", "SY"),
         ("Californian", "California", "US"),
         ("the city of Aleppo", "Aleppo", "SY"),
