@@ -42,7 +42,9 @@ _ORGANISATION_INSIDE = re.compile(rf"\b{_ORGANISATION}\b", re.I | re.X)
 _TEAM = re.compile(r" [A-Z][a-z]+[^\Wsu]s\b")
 _THE = re.compile(r"\bthe $", re.I)
 _POSSESSIVE = re.compile(r"['’]s\b", re.I)
-_DEMONYM = re.compile(r"[A-Z][a-z]+(?:ian|[ce]an|ese|ish|[lqn]i)s?|French|Dutch|Greek|Swiss|Thai")
+_DEMONYM = re.compile(
+    r"(?:[A-Z][a-z]+ )?[A-Z][a-z]+(?:[iceyb]an|ese|ish|[lqn]i)s?|French|Dutch|Greek|Swiss|Thai"
+)
 _NEXT_WORD = re.compile(r"[ -]([^\W\d_]{3,})\b(?!:/)")
 # After these a name is the object of a phrase rather than the start of a longer one.
 _PREPOSITION = re.compile(r"\b(?:in|at|near|to|from|across|over|into|of|off|around)\s+#?$", re.I)
@@ -128,7 +130,8 @@ def _typo(case: _Case) -> str:
             if place.name.casefold() == words.replace(" ", "").casefold():
                 return f"“{words}” is {place.name} with a stray space."
     words = case.words(case.lead)
-    if 6 <= len(words) <= 30 and words[0].isupper() and not case.places.named(words):
+    unknown = not (case.places.named(words) or _DEMONYM.fullmatch(words))
+    if 6 <= len(words) <= 30 and words[0].isupper() and unknown:
         from rapidfuzz.distance import OSA
 
         for place in case.places.search(words, limit=3):
@@ -199,7 +202,9 @@ def _hashtag(case: _Case) -> str:
 
 def _no_proper_name(case: _Case) -> str:
     words = case.words(case.lead)
-    if phrases.is_common(words) and not (words.istitle() and case.places.named(words)):
+    if phrases.is_common(words) and not (
+        words.isupper() or (words.istitle() and case.places.named(words))
+    ):
         return f"“{words}” holds no proper name."
     return ""
 

@@ -4,8 +4,8 @@ import pytest
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from annotate.agreement import textmodel
-from annotate.agreement.adaptive import Model, by_confidence, first_weights, read
+from annotate.agreement import fitting, textmodel
+from annotate.agreement.adaptive import Bars, Model, by_confidence, first_weights, read
 from annotate.agreement.evidence import Skill
 from annotate.agreement.fitting import Example, fit
 from annotate.agreement.replaying import Replay
@@ -89,11 +89,20 @@ def test_adjudications_correct_what_the_crowd_gets_wrong_together():
     assert chance([]).spans == []
 
 
-def test_the_bars_rise_for_a_crowd_that_is_less_sure():
-    usual, poor = (fit(examples(made_up(300, keen=(k,) * 8)), PAPER) for k in (0.85, 0.3))
+def test_the_bars_rise_until_the_expected_accuracy_meets_the_target(monkeypatch):
+    given = [
+        example._replace(ballot=example.ballot.first(3))
+        for example in examples(made_up(200, keen=(0.7,) * 8))
+    ]
+    usual = fit(given, PAPER)
+    target = usual.audit["expected_accuracy"] + 0.005
+    monkeypatch.setattr(fitting, "TARGET_ACCURACY", target)
 
-    assert usual.audit["caution"] == 0
-    assert poor.model.bars.early_chance > usual.model.bars.early_chance
+    careful = fit(given, PAPER)
+
+    assert usual.model.bars == Bars()
+    assert careful.model.bars.confidence > Bars().confidence
+    assert careful.audit["expected_accuracy"] >= target
 
 
 def test_the_text_model_is_a_logistic_regression_and_holds_each_word_out():

@@ -20,7 +20,7 @@ export function voteBars({ text, tokens, readings, answers, disputed }) {
     const gap = slice(reached, start);
     reached = end;
     const marks = readings.reduce((sum, { spans, count }) => sum + count * covers(spans, start), 0);
-    const tone = covers(disputed, start) ? "warn" : marks ? "good" : "";
+    const tone = covers(disputed, start) ? "warn" : 2 * marks > answers ? "good" : "few";
     const title = `${marks} of ${answers} marked this`;
     const word = element("span", { class: `voted ${tone}`, title, "data-marks": marks || null }, slice(start, end));
     word.style.setProperty("--share", `${(100 * marks) / (answers || 1)}%`);
@@ -28,10 +28,15 @@ export function voteBars({ text, tokens, readings, answers, disputed }) {
   });
 }
 
-/** A reading's names, each apart, so that "New York" differs from "New" and "York". */
+/** A reading's names, each apart, so that "New York" differs from "New" and "York". Repeats are numbered. */
 export function names(text, spans) {
   const slice = slicer(text);
-  return spans.length ? spans.map((span) => element("mark", { dir: "auto" }, slice(...span))) : ["No place names"];
+  const name = ([start, end]) => {
+    const words = slice(start, end), times = (part) => part.split(words).length - 1;
+    const which = times(text) > 1 && element("small", {}, ` (${times(slice(0, start)) + 1} of ${times(text)})`);
+    return element("mark", { dir: "auto" }, words, which);
+  };
+  return spans.length ? spans.map(name) : ["No place names"];
 }
 
 export function readingButton(message, { spans, count, key }, choose) {
