@@ -54,7 +54,6 @@ class Evidence:
             "state": place["level"] == Level.STATE,
             "english-speaking": np.isin(place["country"], _ENGLISH_SPEAKING),
             "listed phrase": listed & ~self.single,
-            "large phrase": (place["size"] - 4).clip(0) * ~self.single * (words == place["words"]),
             "spaced otherwise": listed & (words > place["words"]) & ~self.hashtag,
             "unlisted phrase": ~listed & ~self.single,
             "more words": words - 1,
@@ -119,7 +118,8 @@ class Evidence:
     def _other_names(self) -> Rules:
         c, p, first, last = self.c, self.p, self.c.first, self.c.last
         tokens = len(p.key)
-        plain = self.listed & (self.capital > 0.5) & ((self.proper > 0) | ~self.single)
+        plain = self.listed & ((self.proper > 0) | ~self.single)
+        plain &= (self.capital > 0.5) | (c.place["size"] > 5)
         ending, starting = np.zeros((2, tokens + 1))
         np.maximum.at(ending, last[plain], (c.place["size"][plain] + 1) / 6)
         np.maximum.at(starting, first[plain], (c.place["size"][plain] + 1) / 6)

@@ -20,6 +20,8 @@ from corpus.records import Record
 # Below a half, since F1 gains from any mention whose chance is above about half the F1.
 LEAST_CHANCE = 0.3
 BATCH_CHARACTERS = 250_000
+# Bounds the ranker's memory for a text that is nothing but names.
+RANKED_AT_ONCE = 500
 
 Progress = Callable[[int, int | None, str], None]
 Found = tuple[int, int, float]
@@ -84,7 +86,15 @@ def _parse_batches(
 
 def _parse_batch(batch: list[Record], model: Model) -> list[Record]:
     pairs = list(zip(batch, find_mentions([each.text for each in batch], model), strict=True))
-    asked = [(r.text, [f[:2] for f in found], r.author_location) for r, found in pairs if found]
+    asked = (
+        (
+            record.text,
+            [each[:2] for each in found[at : at + RANKED_AT_ONCE]],
+            record.author_location,
+        )
+        for record, found in pairs
+        for at in range(0, len(found), RANKED_AT_ONCE)
+    )
     ranked = chain.from_iterable(open_gazetteer().rank_many(asked, chosen=model.chosen, top=1))
     parsed = []
     for record, found in pairs:

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 
 from corpus.gazetteer import Place, open_gazetteer
 from corpus.gazetteer.names import name_words
+from corpus.gazetteer.terms import core_key
 from corpus.geoparser.hashing import Hashes, hash_strings
 from corpus.home import home, lock
 
-VERSION = 2
+VERSION = 3
 
 
 class Level(IntEnum):
@@ -30,7 +31,8 @@ class Level(IntEnum):
     OTHER = 7
 
 
-# The most prominent place of a name. `main` is false for its other names.
+# The most prominent place of a name. `main` is false for its other names, but true for the
+# New York of New York City.
 NAME = np.dtype(
     [("size", "f4"), ("country", "S2"), ("level", "u1"), ("main", "?"), ("words", "u1")], align=True
 )
@@ -84,7 +86,8 @@ def _save(lexicon: dict[str, Place], path: Path) -> None:
 def _row(key: str, place: Place) -> tuple[Any, ...]:
     size = log10(max(place.population, 0) + 1)
     words = name_words(place.name)
-    return size, place.country.encode(), _level(place), key == "".join(words), min(len(words), 99)
+    main = key in ("".join(words), core_key(words))
+    return size, place.country.encode(), _level(place), main, min(len(words), 99)
 
 
 def _level(place: Place) -> Level:
