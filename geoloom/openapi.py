@@ -48,8 +48,10 @@ def add_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 
 class Schema(SpectacularAPIView):
     access = Access.PUBLIC
+    authentication_classes = ()
 
 
 class Browser(SpectacularSwaggerSplitView):
     access = Access.PUBLIC
+    authentication_classes = ()
     url_name = "api_schema"

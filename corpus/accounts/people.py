@@ -3,14 +3,13 @@
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 
 from corpus.accounts.tokens import digest, issue
-from corpus.errors import Refusal
 from corpus.home import site_url
 from corpus.models import Membership, Project, Token
+from corpus.validation import refuse_invalid
 
 LINK_LIFE = timedelta(days=7)
 
@@ -33,10 +32,7 @@ def add_person(project: Project, name: str, role: str) -> tuple[User, str | None
 def create_user(name: str, *, admin: bool = False) -> User:
     user = User(username=name, is_superuser=admin)
     user.set_unusable_password()
-    try:
-        user.full_clean()
-    except ValidationError as error:
-        raise Refusal(f'"{name[:150]}" cannot be a user name. {error.messages[0]}') from None
+    refuse_invalid(user)
     user.save()
     return user
 

@@ -2,14 +2,10 @@ from decimal import Decimal
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from corpus.projects import guidelines
-
-
-def _between(low: int | Decimal, high: int) -> list[MinValueValidator | MaxValueValidator]:
-    return [MinValueValidator(low), MaxValueValidator(high)]
+from corpus.validation import between
 
 
 class Project(models.Model):
@@ -20,23 +16,23 @@ class Project(models.Model):
     slug = models.SlugField("short name", unique=True, help_text="Used in links and commands.")
     name = models.CharField(max_length=120, blank=True)
     min_answers = models.PositiveSmallIntegerField(
-        "answers a message", default=5, validators=_between(1, 50)
+        "answers a message", default=5, validators=between(1, 50)
     )
     max_answers = models.PositiveSmallIntegerField(
         "most answers",
         default=9,
-        validators=_between(1, 50),
+        validators=between(1, 50),
         help_text="A message with no majority after this many is disputed.",
     )
     agreement = models.DecimalField(
         max_digits=5,
         decimal_places=4,
         default=Decimal("0.7"),
-        validators=_between(Decimal("0.51"), 1),
+        validators=between(Decimal("0.51"), 1),
         help_text="The share of workers who must agree on every word.",
     )
     per_task = models.PositiveSmallIntegerField(
-        "messages a task", default=2, validators=_between(1, 20)
+        "messages a task", default=2, validators=between(1, 20)
     )
     policy = models.CharField(
         max_length=10,
@@ -47,7 +43,7 @@ class Project(models.Model):
     lease_minutes = models.PositiveIntegerField(
         "minutes to answer",
         default=30,
-        validators=_between(1, 10080),
+        validators=between(1, 10080),
         help_text="After this long, an unanswered task goes to someone else.",
     )
     experts = models.PositiveSmallIntegerField(

@@ -4,13 +4,13 @@ from typing import Any
 
 from django.conf import settings as site
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.module_loading import import_string
 
 from corpus import status
 from corpus.errors import Refusal
 from corpus.models import Membership, Project, Role
+from corpus.validation import refuse_invalid
 
 _RULES = ("min_answers", "max_answers", "agreement", "policy")
 SETTINGS: tuple[str, ...] = (
@@ -57,9 +57,5 @@ def status_report(project: Project) -> dict[str, Any]:
 def _save(project: Project, settings: dict[str, Any]) -> None:
     for name, value in settings.items():
         setattr(project, name, value)
-    try:
-        project.full_clean()
-    except ValidationError as error:
-        problems = (f"{name}: {' '.join(lines)}" for name, lines in error.message_dict.items())
-        raise Refusal("\n".join(problems)) from None
+    refuse_invalid(project)
     project.save()
