@@ -66,11 +66,12 @@ def find_alternates(job: Running, project_id: int) -> dict[str, int]:
         job.progress(done, max(total, done))
         mentions = _mentions([pk for pk, _, _ in page])
         chosen = advice.chosen(project_id, (m[3] for each in mentions.values() for m in each))
-        packed = {}
-        for pk, text, author_location in page:
-            spans = [(start, end) for _, start, end, _ in mentions[pk]]
-            ranked = gazetteer.rank(text, spans, author_location=author_location, chosen=chosen)
-            packed[pk] = [pack(candidates) for candidates in ranked]
+        asked = [
+            (text, [(start, end) for _, start, end, _ in mentions[pk]], author_location)
+            for pk, text, author_location in page
+        ]
+        ranked = zip(page, gazetteer.rank_many(asked, chosen=chosen), strict=True)
+        packed = {row[0]: [pack(candidates) for candidates in lists] for row, lists in ranked}
         done += _open_cases(project_id, mentions, packed, gazetteer.edition)
         reached = page[-1][0]
         time.sleep(0.005)

@@ -6,14 +6,15 @@ from typing import Any
 
 import msgspec
 
+from corpus.gazetteer import Candidate
+
 _VERSION = b"\x01"
 
 
-def pack(candidates: Sequence[Any]) -> bytes:
-    rows = msgspec.to_builtins(candidates)
-    columns = {name: [row[name] for row in rows] for name in (rows[0] if rows else ())}
-    if rows:
-        columns["score"] = [round(score, 2) for score in columns["score"]]
+def pack(candidates: Sequence[Candidate]) -> bytes:
+    fields = zip(*map(msgspec.structs.astuple, candidates), strict=True)
+    columns = dict(zip(Candidate.__struct_fields__, fields, strict=False))
+    columns["score"] = tuple(round(score, 2) for score in columns.get("score", ()))
     return _VERSION + zlib.compress(msgspec.json.encode(columns))
 
 

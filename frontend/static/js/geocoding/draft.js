@@ -10,10 +10,10 @@ export const pointsOf = (choice) => [choice.place, choice.pin, ...choice.stand_i
 export const chosenIds = (mention) => new Set(mention && !mention.undecided ? pointsOf(mention).map((each) => each.geonames_id) : []);
 
 const SURE = 0.8;
-const belief = (mention) => mention.candidates?.[0]?.score ?? 0;
+const belief = (mention) => ((mention.guideline ?? mention.precedent) ? -1 : (mention.candidates?.[0]?.score ?? 0));
 
 /** Whether the mention still has its default, and the ranker is unsure of it or there is advice. */
-export const isDoubtful = (mention) => mention.place === (mention.candidates?.[0] ?? null) && (belief(mention) < SURE || Boolean(mention.guideline ?? mention.precedent));
+export const isDoubtful = (mention) => mention.place === (mention.candidates?.[0] ?? null) && belief(mention) < SURE;
 
 export class Draft {
   active = 0;
