@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotate.geocoding import cases
 from annotate.models import Case, Comment, Guideline, Precedent, Seat
 from corpus import status
-from corpus.models import Status
+from corpus.models import Project, Status
 from tests.geocoding.panel import (
     APIA,
     LYON,
@@ -372,3 +372,28 @@ def test_four_racing_experts_never_give_a_message_a_third_seat(project):
     assert (sum(answered), sum(map(bool, answered)) > 2) == (50, True)
     assert set(Case.objects.annotate(n=Count("seats")).values_list("n", flat=True)) == {2}
     assert status.counts(project.pk)["complete"] == 25
+
+
+def test_only_a_projects_own_messages_can_be_reached_by_number(project, boss, client):
+    elsewhere = add_ready(Project.objects.create(slug="other"), "[Paris]")
+    client.force_login(boss.user)
+    for number in (elsewhere.pk, 10**30):
+        boss.get(f"messages/{number}/thread", 404)
+        boss.post(f"messages/{number}/candidates", 404, spans=[])
+        boss.post(f"messages/{number}/ruling", 404, choices=[])
+        assert client.get(f"/projects/floods/flagged/{number}/").status_code == 404
+
+
+def test_a_manager_can_correct_a_geocoded_message_but_not_one_in_its_first_round(
+    message, ana, ben, boss
+):
+    ruling = f"messages/{message.pk}/ruling"
+    choices = [{"start": 9, "end": 14, "geonames_id": LYON}]
+    ana.answer({"geonames_id": PARIS, "flags": ["vague"]})
+    boss.post(ruling, 400, choices=choices)
+    ben.answer(PARIS)
+    assert boss.get(ruling)["outcome"][0]["flags"] == ["vague"]
+    boss.post(ruling, choices=choices)
+    assert (
+        places(message) == list(Precedent.objects.values_list("geonames_id", flat=True)) == [LYON]
+    )

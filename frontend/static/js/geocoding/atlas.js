@@ -6,6 +6,8 @@ import { describe, kilometres } from "./wording.js";
 
 const MOST_NUMBERED = 15;
 const MARKER_PX = 27;
+// A name that finds no room this far above its point is left off.
+const MOST_LIFT_PX = 80;
 const VIOLET = "#7d5bc0";
 
 /** The nearest spot on a spiral round `point` that keeps clear of those `taken`. */
@@ -106,10 +108,11 @@ export class Atlas {
         const half = Math.min(name.length, 26) * 4 + 8;
         let lift = 28;
         const row = () => Array.from({ length: Math.ceil(half / 10) + 1 }, (_, n) => at.add([n * 20 - half, -lift]));
-        while (lift < 130 && row().some((spot) => taken.some((other) => other.distanceTo(spot) < 22))) lift += 25;
-        taken.push(...row());
+        while (lift <= MOST_LIFT_PX && row().some((spot) => taken.some((other) => other.distanceTo(spot) < 22))) lift += 25;
+        const crowded = lift > MOST_LIFT_PX;
+        if (!crowded) taken.push(...row());
         const kind = `choice${index === active ? " active" : ""}${point === mention.pin ? " pin" : ""}`;
-        const node = element("span", { class: kind, style: `--lift:${lift}px`, "data-mention": index }, element("bdi", {}, name));
+        const node = element("span", { class: kind, style: `--lift:${crowded ? 0 : lift}px`, "data-mention": index }, !crowded && element("bdi", {}, name));
         this.#marker(this.#at(point), node, index === active ? 600 : 0)
           .on("click", () => this.on.activate(index))
           .on("mouseover", () => this.on.hoverMention(index))

@@ -79,9 +79,9 @@ export function drawCandidates(listed, mention, on) {
   byId("candidates").replaceChildren(...rows);
 }
 
-/** Scroll a list, but never the page, to one of its rows. */
+/** Scroll a list or the text, but never the page, to something in it. */
 export function reveal(row) {
-  const list = row?.closest("ol");
+  const list = row?.closest("ol, #text");
   if (!list) return;
   const [outer, inner] = [list, row].map((node) => node.getBoundingClientRect());
   list.scrollTop += Math.min(inner.top - outer.top, Math.max(inner.bottom - outer.bottom, 0));

@@ -38,6 +38,7 @@ function draw(frame) {
   drawCandidates(listed(), draft.mention, on);
   drawDiscussion(draft, on);
   atlas.show({ mentions: draft.mentions, active: draft.active, listed: listed(), differences: labelled(draft.task) }, frame);
+  reveal(document.querySelector("#text .active"));
   reveal(document.querySelector("#mentions [aria-current]"));
   reveal(document.querySelector("#candidates [aria-pressed=true]") ?? document.querySelector("#candidates li"));
   byId("spoken").textContent = draft.mention ? `${draft.mention.text}: ${describe(draft.mention)}` : "";
