@@ -24,6 +24,8 @@ class Provider:
 
     # Whether a background worker should keep asking for news of an open batch.
     polled = True
+    # Whether it is told of approvals. Otherwise they are only our own record.
+    pays = False
     shortest_feedback = 1
 
     def __init__(self, batch: Batch) -> None:

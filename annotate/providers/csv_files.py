@@ -86,8 +86,9 @@ def load_results(job: Running, paths: list[str]) -> dict[str, Any]:
         time.sleep(0.005)
     for pk in touched:
         advance(job, pk)
-    if tally.report.refused and not (tally.assignments or tally.known or tally.rejected):
-        raise Refusal("\n".join(["No line could be used.", *tally.report.summary(3)]))
+    if not (tally.assignments or tally.known or tally.rejected):
+        reasons = tally.report.summary(3) or ["It is empty, or has only its header."]
+        raise Refusal("\n".join(["The file holds no assignment that could be used.", *reasons]))
     counts = {name: value for name, value in asdict(tally).items() if name != "report"}
     refusals = msgspec.to_builtins(
         sorted(tally.report.refusals, key=lambda each: (each.file, each.line))

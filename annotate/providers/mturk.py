@@ -41,6 +41,8 @@ class RequestRefused(Refusal):
 
 
 class MechanicalTurk(Provider):
+    pays = True
+
     def defaults(self, terms: dict[str, Any]) -> dict[str, Any]:
         named = os.environ.get("AWS_ENDPOINT_URL_MTURK") or os.environ.get("AWS_ENDPOINT_URL")
         endpoint = (named or (LIVE if terms.get("live") else SANDBOX)).rstrip("/")

@@ -57,6 +57,7 @@ def expected_seconds(project: Project, messages: int) -> float:
 
 
 class Prolific(EntryLink):
+    pays = True
     shortest_feedback = 100
 
     @cached_property

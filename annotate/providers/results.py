@@ -211,14 +211,14 @@ def record_pay(batch: Batch, assignments: Iterable[Assignment], pay: Assignment.
     ids = []
     for each in assignments:
         ids.append(each.pk)
+        if Pay.REJECTED not in (pay, each.pay):
+            continue
         answers = Answer.objects.filter(worker_id=each.worker_id, message_id__in=each.message_ids)
         if pay == Pay.REJECTED:
             answers.filter(excluded__in=["", "blocked"]).update(excluded="rejected")
-        elif each.pay == Pay.REJECTED:
+        else:
             excluded = "blocked" if each.worker.blocked else ""
             answers.filter(excluded="rejected").update(excluded=excluded)
-        else:
-            continue
         answers_changed(batch.project, each.message_ids)
     # Last, so that a crash before this line leaves all of it to be done again.
     Assignment.objects.filter(pk__in=ids).update(pay=pay)

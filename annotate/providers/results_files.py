@@ -15,7 +15,7 @@ _NEEDED = ("AssignmentId", "WorkerId", "Input.hit", "Answer.spans")
 _OPTIONAL = ("AssignmentStatus", "WorkTimeInSeconds", "AcceptTime", "SubmitTime", "Reject")
 _HIT = re.compile(r"(b[0-9a-f]{16})-(\d{1,18})", re.ASCII)
 _MTURK_WORKER = re.compile(r"A[A-Z0-9]{7,}")
-_SPREADSHEET_INTEGER = re.compile(r"(\d+)[.,]0+")
+_SPREADSHEET_INTEGER = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]00?)?")
 _LONGEST_SECONDS = 30 * 86_400
 
 
@@ -56,8 +56,9 @@ def _columns(file: str, header: tuple[str, ...]) -> list[str]:
 
 
 def _whole(name: str) -> str:
-    """Turkle's ids are numbers, which a spreadsheet may have given decimals."""
-    return match[1] if (match := _SPREADSHEET_INTEGER.fullmatch(name)) else name
+    """Turkle's ids and times are whole numbers, which a spreadsheet may have formatted."""
+    match = _SPREADSHEET_INTEGER.fullmatch(name)
+    return re.sub(r"\D", "", match[1]) if match else name
 
 
 def _worker(name: str) -> tuple[str, str]:
@@ -72,7 +73,7 @@ def _seconds(worked: str, accepted: str, submitted: str) -> float | None:
     """The time only describes the worker, so an answer is kept even where it cannot be read."""
     with suppress(ValueError):
         if worked:
-            seconds = float(worked.replace(",", "."))
+            seconds = float(_whole(worked).replace(",", "."))
         else:
             seconds = (parse_time(submitted) - parse_time(accepted)).total_seconds()
         if 0 <= seconds <= _LONGEST_SECONDS:

@@ -96,6 +96,8 @@ def _pay(provider: Provider, progress: Progress) -> None:
     batch = provider.batch
     if batch.auto_approve:
         actions.payable(batch).update(pay=Pay.APPROVING)
+    if not provider.pays:
+        batch.assignments.filter(pay=Pay.APPROVING).update(pay=Pay.APPROVED)
     decided = list(batch.assignments.filter(pay__in=[Pay.APPROVING, Pay.REJECTING]).order_by("pk"))
     refused = None
     for done, assignment in enumerate(decided):

@@ -158,7 +158,7 @@ def enter(request: HttpRequest, token: str) -> HttpResponse:
         address = rate_limits.client_address(request)
         rate_limits.limit(f"enter {address}", MOST_ARRIVALS_IN_TEN_MINUTES, 10)
         found = Batch.objects.filter(entry_token=token).exclude(published_at=None)
-        if batch := found.select_related("project").first():
+        if token.isprintable() and (batch := found.select_related("project").first()):
             response = redirect("work", entering.enter(batch, request.GET.dict()))
         else:
             response = render(request, "tagging/closed.html", status=404)

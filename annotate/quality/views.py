@@ -56,7 +56,7 @@ def workers(request: UserRequest, project: Project) -> HttpResponse:
     form = InviteForm(request.POST or None)
     links = invite(project, form.cleaned_data["count"]) if form.is_valid() else []
     rows = project.workers.order_by("-pk")
-    if query := request.GET.get("q", "").strip()[:200]:
+    if query := request.GET.get("q", "").replace("\0", "").strip()[:200]:
         number = query.removeprefix("worker-")
         rows = rows.filter(
             Q(external_id__iexact=query) | Q(pk=int(number) if number.isdecimal() else 0)

@@ -127,7 +127,7 @@ def test_two_workers_under_one_assignment_id_are_two_votes(project):
 
 def test_one_worker_has_one_vote_however_their_id_is_spelled(project):
     add_floods(project, 1)
-    rows = rows_for(["7", "7.0", " 7", "", " "])
+    rows = rows_for(["7000", "7000.0", " 7,000", "", " "])
     facts = load([row | {"AssignmentId": number} for number, row in enumerate(rows)])
     assert (facts["answers"], facts["repeats"], counters(project)) == (2, 3, [(3, 0)])
 
