@@ -23,9 +23,7 @@ class Describer:
         self, facts: Facts, reasons: Iterable[str], scores: Iterable[float]
     ) -> list[Candidate]:
         """Works a column at a time, since a hundred places a mention make this the hot spot."""
-        if not len(facts):
-            return []
-        columns = list(zip(*self._index.rows(facts), strict=True))
+        columns = self._index.columns(facts)
         types = list(map(self._type, columns[4], columns[5]))
         own = facts["unit"]
         if self._estimated:

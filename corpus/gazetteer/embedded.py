@@ -13,14 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.errors import Refusal
-from corpus.gazetteer.facts import FACTS, NO_FACTS, Facts, Filter, join
-from corpus.gazetteer.places import About, Row
+from corpus.gazetteer.facts import FACTS, FOREMOST, NO_FACTS, Facts, Filter, join
+from corpus.gazetteer.places import About, Columns, as_columns
 from corpus.gazetteer.terms import WIDTH
 
 FORMAT = 1
-# Map labels come from this many of the most prominent places.
-FOREMOST_AMONG = 640_000
-_decode_rows = msgspec.json.Decoder(Row).decode_lines
 
 
 class Labels(msgspec.Struct):
@@ -83,7 +80,7 @@ class EmbeddedIndex:
             return NO_FACTS
         found = NO_FACTS
         # A short prefix matches millions, so look among the most prominent places first.
-        for first, last in self._stretches():
+        for first, last in self._stretches(where):
             rows = np.concatenate([some[(some >= first) & (some < last)] for some in lists])
             rows.sort()
             rows = rows[np.diff(rows, prepend=-1) != 0]
@@ -94,15 +91,15 @@ class EmbeddedIndex:
 
     def foremost(self, where: Filter, limit: int) -> Facts:
         found = NO_FACTS
-        for first, last in self._stretches():
+        for first, last in self._stretches(where):
             found = join(found, where.apply(self.facts[first:last]))
-            if len(found) >= limit or last >= FOREMOST_AMONG:
+            if len(found) >= limit:
                 break
         return found[:limit]
 
-    def _stretches(self) -> Iterator[tuple[int, int]]:
-        first, last = 0, FOREMOST_AMONG // 16
-        while first < len(self.facts):
+    def _stretches(self, where: Filter) -> Iterator[tuple[int, int]]:
+        first, last = 0, FOREMOST // 16
+        while first < (min(FOREMOST, len(self.facts)) if where.foremost else len(self.facts)):
             yield first, last
             first, last = last, last * 4
 
@@ -111,11 +108,12 @@ class EmbeddedIndex:
         at = self._ids.searchsorted(wanted)
         return self.facts.take(self._rows[at[self._ids.take(at, mode="clip") == wanted]])
 
-    def rows(self, facts: Facts) -> list[Row]:
-        records = self._records
-        starts = facts["offset"]
-        spans = zip(starts.tolist(), (starts + facts["length"]).tolist(), strict=True)
-        return _decode_rows(b"\n".join([records[start:end] for start, end in spans]))
+    def columns(self, facts: Facts) -> Columns:
+        # Each record is a JSON array. Without their brackets they are parsed in one call.
+        records, starts = self._records, facts["offset"]
+        spans = zip((starts + 1).tolist(), (starts + facts["length"] - 1).tolist(), strict=True)
+        cells = b",".join([records[start:end] for start, end in spans])
+        return as_columns(msgspec.json.decode(b"[%b]" % cells))
 
     def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:
         terms, facts = [], []

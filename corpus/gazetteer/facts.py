@@ -32,6 +32,7 @@ FACTS = np.dtype(
 )
 Facts = NDArray[np.void]
 NO_FACTS = np.empty(0, FACTS)
+FOREMOST = 640_000
 
 
 class Kind(IntEnum):
@@ -117,6 +118,8 @@ class Filter:
     country: str | None = None
     feature_class: str | None = None
     box: Box | None = None
+    # Whether an index need look only at its FOREMOST places.
+    foremost: bool = False
 
     def apply(self, facts: Facts) -> Facts:
         return facts.compress(self.passes(facts))

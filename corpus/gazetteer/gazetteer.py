@@ -108,7 +108,9 @@ class Gazetteer:
 
     def largest(self, box: Box, limit: int = 30) -> list[Place]:
         """The most prominent cities in a box."""
-        return self._places(self.index.foremost(Filter(None, "P", on_globe(box)), limit))
+        return self._places(
+            self.index.foremost(Filter(None, "P", on_globe(box), foremost=True), limit)
+        )
 
     def _named(self, name: str) -> list[Place]:
         """The 20 most prominent places of exactly this name."""
@@ -132,7 +134,7 @@ class Gazetteer:
         return {terms[n][1:].decode(): places[place] for n, place in pairs if b"~" not in terms[n]}
 
     def _places(self, facts: Facts) -> list[Place]:
-        return [Place(*row) for row in self.index.rows(facts)]
+        return list(map(Place, *self.index.columns(facts)))
 
     @cached_property
     def _describer(self) -> Describer:

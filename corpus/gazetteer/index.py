@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from corpus.gazetteer.embedded import Labels
 from corpus.gazetteer.facts import Facts, Filter
-from corpus.gazetteer.places import About, Row
+from corpus.gazetteer.places import About, Columns
 
 
 class Index(Protocol):
@@ -28,7 +28,7 @@ class Index(Protocol):
     def by_id(self, ids: Sequence[int]) -> Facts:
         """The places that exist."""
 
-    def rows(self, facts: Facts) -> list[Row]:
+    def columns(self, facts: Facts) -> Columns:
         """The whole record of each place."""
 
     def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from corpus.gazetteer.embedded import Labels
 from corpus.gazetteer.facts import Facts, Filter, join, prominence
 from corpus.gazetteer.index import Index
-from corpus.gazetteer.places import FIRST_LOCAL_ID, Row
+from corpus.gazetteer.places import FIRST_LOCAL_ID, Columns, as_columns
 
 
 class Layers:
@@ -34,10 +34,13 @@ class Layers:
     def by_id(self, ids: Sequence[int]) -> Facts:
         return join(*(index.by_id(ids) for index in self._both))
 
-    def rows(self, facts: Facts) -> list[Row]:
+    def columns(self, facts: Facts) -> Columns:
         is_local = facts["id"] >= FIRST_LOCAL_ID
-        rows = [iter(index.rows(facts[is_local == n])) for n, index in enumerate(self._both)]
-        return [next(rows[local]) for local in is_local.tolist()]
+        if not is_local.any():
+            return self._both[0].columns(facts)
+        parts = (index.columns(facts[is_local == n]) for n, index in enumerate(self._both))
+        rows = [zip(*columns, strict=True) for columns in parts]
+        return as_columns([cell for local in is_local.tolist() for cell in next(rows[local])])
 
     def leaders(self, fields: str, min_size: int, among: int) -> tuple[list[bytes], Facts]:
         terms, facts = zip(*(i.leaders(fields, min_size, among) for i in self._both), strict=True)

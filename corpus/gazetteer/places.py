@@ -1,7 +1,8 @@
 """What the gazetteer hands out."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from msgspec import Struct
 
@@ -9,6 +10,9 @@ from corpus.errors import Refusal
 
 Row = tuple[int, str, float, float, str, str, str, str, str, int]
 """A place's fields, in the order of `Place`."""
+
+Columns = Sequence[Sequence[Any]]
+"""Many places, a field at a time: their ids, then their names, and so on."""
 
 Box = tuple[float, float, float, float]
 """West, south, east and north. A west greater than the east crosses the antimeridian."""
@@ -128,6 +132,12 @@ class About(Struct, frozen=True):
 
 def unwatched(done: int, total: int | None, note: str) -> None:
     """Progress that nobody sees."""
+
+
+def as_columns(cells: list[Any]) -> Columns:
+    """From the fields of many places, laid end to end."""
+    width = len(Place.__struct_fields__)
+    return [cells[field::width] for field in range(width)]
 
 
 def valid_ids(ids: Iterable[int]) -> list[int]:

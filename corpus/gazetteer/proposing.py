@@ -143,9 +143,9 @@ def _look_further(index: Index, found: Proposals, unsure: list[int]) -> Proposal
     further = _look_up(index, names, readings)
     keep = further.match != _SOUND
     if len(heard := (~keep).nonzero()[0]):
-        rows = index.rows(further.facts.take(heard))
-        for at, row in zip(heard.tolist(), rows, strict=True):
-            written, listed = core_key(names[further.owner[at]].words), core_key(name_words(row[1]))
+        found_names = index.columns(further.facts.take(heard))[1]
+        for at, other in zip(heard.tolist(), found_names, strict=True):
+            written, listed = core_key(names[further.owner[at]].words), core_key(name_words(other))
             similar = OSA.normalized_similarity(written, listed) >= LEAST_SIMILARITY
             keep[at] = similar or not written.isascii()
     longer = _longer_names(index, names, [number for number in unsure if number not in cuts])
@@ -175,9 +175,9 @@ def _longer_names(
     found = []
     for number, some in rarest.items():
         words = set(names[number].words) - LINK_WORDS
-        listed = fold("\n".join([row[1].replace("\n", " ") for row in index.rows(some)])).split(
-            "\n"
-        )
+        listed = fold(
+            "\n".join([name.replace("\n", " ") for name in index.columns(some)[1]])
+        ).split("\n")
         having = [at for at, name in enumerate(listed) if words.issubset(name.split())]
         found.append((number, Match.WORDS, some.take(having)))
     return found
@@ -190,7 +190,9 @@ def beginning(index: Index, fields: str, key: str, where: Filter, limit: int) ->
         return index.matching(terms, True, where, limit)
     # Long terms keep only their beginning, so the rest is checked against the name itself.
     facts = index.matching(terms, True, where, 2000)
-    return facts[np.array([name_key(row[1]).startswith(key) for row in index.rows(facts)], bool)]
+    return facts[
+        np.array([name_key(name).startswith(key) for name in index.columns(facts)[1]], bool)
+    ]
 
 
 def _split_pairs(index: Index, names: list[Name], numbers: list[int]) -> dict[int, int]:

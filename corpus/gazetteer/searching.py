@@ -1,5 +1,7 @@
 """Proposals for what someone has typed into a search box."""
 
+from dataclasses import replace
+
 from corpus.gazetteer.facts import Filter
 from corpus.gazetteer.index import Index
 from corpus.gazetteer.mentions import Name
@@ -23,7 +25,11 @@ def propose_typed(index: Index, query: str, where: Filter, limit: int) -> Propos
     found = found.take(((found.owner > 0) | where.passes(found.facts)).nonzero()[0])
     for fields, match in _SEARCHES if name.words else ():
         if match in (Match.PREFIX, Match.OTHER_PREFIX):
-            facts = beginning(index, fields, name.key, where, limit)
+            # Millions of names begin with the same few letters.
+            few = len(name.key.encode()) <= 3
+            if few and match == Match.OTHER_PREFIX:
+                continue
+            facts = beginning(index, fields, name.key, replace(where, foremost=few), limit)
         elif where != Filter():
             # The ranker's own lists are cut before the filter, and may hold none that pass.
             facts = index.matching([pack(f + name.key) for f in fields], False, where, limit)

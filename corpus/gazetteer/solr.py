@@ -20,9 +20,9 @@ import requests
 from numpy.typing import NDArray
 
 from corpus.errors import Refusal, Unavailable
-from corpus.gazetteer.embedded import FOREMOST_AMONG, EmbeddedIndex, Labels, check_format
-from corpus.gazetteer.facts import FACTS, Facts, Filter, unit_number
-from corpus.gazetteer.places import About, Progress, Row
+from corpus.gazetteer.embedded import EmbeddedIndex, Labels, check_format
+from corpus.gazetteer.facts import FACTS, FOREMOST, Facts, Filter, unit_number
+from corpus.gazetteer.places import About, Columns, Progress, as_columns
 
 IN_SERVICE = "geoloom-in-service"
 PLACES_A_REQUEST = 5000
@@ -158,17 +158,16 @@ class SolrIndex:
         return _facts(found.docs)
 
     def foremost(self, where: Filter, limit: int) -> Facts:
-        query = f"row:[0 TO {FOREMOST_AMONG}}}"
-        return _facts(self._select(query, _filters(where), fl="facts", rows=limit).docs)
+        return _facts(self._select("*:*", _filters(where), fl="facts", rows=limit).docs)
 
     def by_id(self, ids: Sequence[int]) -> Facts:
         found = self._documents(ids, "facts")
         return _facts([found[number] for number in ids if number in found])
 
-    def rows(self, facts: Facts) -> list[Row]:
+    def columns(self, facts: Facts) -> Columns:
         ids = facts["id"].tolist()
         found = self._documents(ids, "facts,record")
-        return [msgspec.json.decode(found[number]["record"], type=Row) for number in ids]
+        return as_columns([cell for n in ids for cell in msgspec.json.decode(found[n]["record"])])
 
     def _documents(self, ids: Sequence[int], fields: str) -> dict[int, dict]:
         docs = []
@@ -198,7 +197,7 @@ def _facts(docs: list[dict]) -> Facts:
 
 
 def _filters(where: Filter) -> list[str]:
-    filters = []
+    filters = [f"row:[0 TO {FOREMOST}}}"] if where.foremost else []
     if where.country:
         filters.append(f"country:{unit_number(where.country)}")
     if where.feature_class:
@@ -246,7 +245,8 @@ def _batches(source: EmbeddedIndex, generation: str) -> Iterator[list[dict]]:
         packed = facts.tobytes()
         edges = pairwise(range(0, len(packed) + 1, facts.itemsize))
         numbers = facts[["country", "feature_class", "size", "lat", "lon"]].tolist()
-        places = zip(source.rows(facts), numbers, edges, terms, leads, strict=True)
+        rows = zip(*source.columns(facts), strict=True)
+        places = zip(rows, numbers, edges, terms, leads, strict=True)
         yield [
             {
                 "id": f"{generation}-{row[0]}",
