@@ -36,6 +36,10 @@ class Candidates:
         # In unspaced scripts each character is a token, and a run of them is one word.
         caseless = p.shape == Shape.CASELESS
         words -= total(caseless & p.glued & np.roll(caseless, 1), first + 1, last)
+        # "Oh" and "Miss" stand for states only in capitals or after a town's comma.
+        everyday = (p.rarity[:, :2].min(1) < 11) & (p.length <= 4) & (p.shape != Shape.UPPER)
+        everyday &= (np.roll(p.cue, 1) != Cue.COMMA) | ~np.roll(self.capital, 2)
+        runs.place[everyday[first] & (first == last) & ~runs.place["main"]] = 0
         ordinary = (p.length > 0) & ~self.capital & (self.proper < -1.5)
         phrase = (words > 1) & (runs.place["size"] > 3)
         listed = (runs.place["level"] > 0) & (phrase | (total(ordinary, first, last) < words))

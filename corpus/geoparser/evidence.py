@@ -64,7 +64,8 @@ class Evidence:
         rarity, cluster = self._mean(c.rarity), p.clusters[:, 1]
         unknown = c.rarity >= UNKNOWN_RARITY
         lower = p.shape == Shape.LOWER
-        short = single & (p.length[first] <= 3) & (p.shape[first] != Shape.CASELESS)
+        letters = total(p.length, first, last) + 9 * (p.shape[first] == Shape.CASELESS)
+        short, upper = letters <= 3, self._mean(p.shape == Shape.UPPER) == 1
         opening = np.isin(p.cue[c.before], (Cue.STOP, Cue.DOT, Cue.HYPHEN))
         opening |= (p.shape[c.before] == Shape.EDGE) | (p.shape[c.before] >= Shape.LINK)
         joined = p.glued & (p.length > 0) & (np.roll(p.length, 1) > 0)
@@ -75,7 +76,8 @@ class Evidence:
             "frequent word": (14 - rarity).clip(0) * single / 2,
             "unknown word": unknown[first] & single,
             "short": short,
-            "short in capitals": short & (p.shape[first] == Shape.UPPER) & self.listed,
+            "short in capitals": short & upper & self.listed,
+            "brief other name": (letters <= 4) & self.listed & ~c.place["main"] & ~upper,
             "lower case": self._mean(lower) * ~self.hashtag,
             "telling capitals": self.capital * self.trust * ~opening,
             "used like a place": np.isin(cluster[first], _PLACES) & single,

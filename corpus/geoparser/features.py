@@ -1,39 +1,22 @@
 """Features of each token: its shape, its use in English, its neighbours and the gazetteer.
 
-The geoparser and the adaptive policy's text prior both learn from these.
+The adaptive policy's text prior learns from these, and the geoparser from the same arrays.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from corpus.geoparser.hashing import mix
 from corpus.geoparser.passage import Passage, Runs
-from corpus.geoparser.placenames import place_names
-from corpus.records import Span
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 BITS = 18
 WIDTH = 2**BITS
 
 
-def token_features(texts: Sequence[str], tokens: Sequence[Sequence[Span]]) -> "csr_array":
-    """A row for each token in order, of `WIDTH` columns that mean the same in every process."""
-    from scipy.sparse import csr_array
-
-    passage = Passage(texts, tokens)
-    columns = token_columns(passage, passage.runs(place_names()))
-    starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
-    ones = np.ones(columns.size, np.float32)
-    return csr_array((ones, columns.ravel(), starts), shape=(len(columns), WIDTH))
-
-
 def token_columns(passage: Passage, runs: Runs) -> NDArray[np.int32]:
-    """The columns that are set in each token's row."""
+    """For each token, which of `WIDTH` columns are set. They mean the same in every process."""
     at = passage.real
     shape, cue, cluster = passage.shape, passage.cue, passage.cluster()
     role, size, level = name_marks(passage, runs)

@@ -73,7 +73,7 @@ class Passage:
         wordy = self.length > 0
         joins = np.isin(self.cue, (Cue.HYPHEN, Cue.POSSESSIVE, Cue.DOT))
         inside = wordy | (joins & np.roll(wordy, 1))
-        first = last = np.flatnonzero(wordy)
+        first = last = np.flatnonzero(wordy & (self.cue != Cue.POSSESSIVE))
         key, shift = self.key[first], self.shift[first]
         found = []
         for _ in range(LONGEST_NAME):

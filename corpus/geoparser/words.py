@@ -1,6 +1,7 @@
 """What can be said of a word without its neighbours: its shape, and its use in English."""
 
 import gzip
+import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache
@@ -15,6 +16,8 @@ from corpus.geoparser.hashing import hash_strings
 
 # A little rarer than the rarest word in the table.
 UNKNOWN_RARITY = 20.0
+# Handles, and contractions: without its apostrophe, I'll would be Illinois.
+_NO_NAME = re.compile(r"^@|.['’](ll|d|m|t|re|ve)$")
 
 
 class Shape(IntEnum):
@@ -75,7 +78,7 @@ def shape_of(word: str) -> Shape:
 
 
 def _key(word: str) -> str:
-    return "" if word.startswith("@") else name_key(word)
+    return "" if _NO_NAME.search(word) else name_key(word)
 
 
 def describe(words: Sequence[str]) -> NDArray[np.void]:

@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 from corpus.errors import Refusal
 from corpus.geoparser.candidates import Candidates
 from corpus.geoparser.evidence import Evidence
-from corpus.geoparser.features import WIDTH, token_features
+from corpus.geoparser.features import token_columns
 from corpus.geoparser.hashing import hash_strings
 from corpus.geoparser.hashtags import pieces
 from corpus.geoparser.model import UNTRAINED, load_model
 from corpus.geoparser.parsing import find_mentions, parse
+from corpus.geoparser.passage import Passage
 from corpus.geoparser.placenames import place_names
 from corpus.geoparser.training import train
 from corpus.records import Record
@@ -38,6 +39,7 @@ def spans(text, model=UNTRAINED):
         "Crash on [Atherton Street] this morning",
         "今日[東京]で地震",
         "A nice talk with Paris Hilton at http://example.org/London by @Texas",
+        "Oh well, I'll say it's a shame, give us a call",
         "",
     ],
 )
@@ -107,13 +109,11 @@ def test_only_hashtags_are_cut_into_words():
 
 
 def test_a_token_has_the_same_features_in_any_batch():
-    batch = ["Rain in Leeds", "", "Fire in New York"]
+    def columns(*batch):
+        passage = Passage(batch, [tokenize(text) for text in batch])
+        return token_columns(passage, passage.runs(place_names())).tolist()
 
-    together = token_features(batch, [tokenize(text) for text in batch])
-    alone = token_features(batch[2:], [tokenize(batch[2])])
-
-    assert together.shape == (7, WIDTH)
-    assert (together[3:] != alone).nnz == 0
+    assert columns("Rain in Leeds", "", "Fire in New York")[3:] == columns("Fire in New York")
 
 
 def test_training_learns_a_corpus_s_names_conventions_and_places(tmp_path):
