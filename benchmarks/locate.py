@@ -32,7 +32,7 @@ from corpus.sources import read
 from locate.choices import METHODS, RADII_KM, Asking
 from locate.methods import counts, density, grid, sphere, terms
 from locate.methods.atlas import survey
-from locate.methods.network import use_one_thread
+from locate.methods.network import prepare_process
 from locate.predicting import estimate
 from locate.store.model import open_model
 
@@ -232,7 +232,7 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--full", action="store_true")
     options = parser.parse_args()
-    use_one_thread()
+    prepare_process()
     with scratch_home() as home:
         first_use(home, options.data / "geotagged/tweets_dev.csv.gz")
         for name in ["tweets", *["notes"] * options.full]:

@@ -28,8 +28,8 @@ from locate.models import Locator
 from locate.store.folder import Settings
 
 SHARD_BYTES = 64 * 1024**2
-# An input smaller than this is counted sooner than a process can start.
-SMALL_BYTES = 4 * 1024**2
+# So little work is done in about the time that other processes would take to start.
+SMALL_BYTES, FEW_BLOCKS = 4 * 1024**2, 4
 # One in this many of a project's messages is kept out of training, for evaluation.
 KEPT_BACK = 5
 ESTIMATES = "estimates.npy"
@@ -57,17 +57,21 @@ def train_model(
     gazetteer: bool = True,
 ) -> dict[str, Any]:
     """Without paths, learn from the complete messages of the job's project."""
-    from locate.training.pipeline import Runner, count_shard, train
+    from locate.training.pipeline import Runner, count_shard, merge_block, train
 
     with work_folder(job) as work:
         paths = paths or [_write_corpus(job, work / "corpus.jsonl")]
         size = sum(Path(path).stat().st_size for path, _ in listed_files(paths))
 
         def spread(function: Callable[..., Any], calls: Sequence[Any], note: str) -> list[Any]:
-            if len(calls) > 1 or (function is count_shard and size > SMALL_BYTES):
+            few = {count_shard: int(size < SMALL_BYTES), merge_block: FEW_BLOCKS}.get(function, 1)
+            if len(calls) > few:
                 return run_shards(job, function, calls, note)
-            job.progress(0, None, note)
-            return [function(**arguments) for arguments in calls]
+            results = []
+            for done, arguments in enumerate(calls):
+                job.progress(done, len(calls), note)
+                results.append(function(**arguments))
+            return results
 
         count = shards or max(CORES, size // SHARD_BYTES)
         report = train(

@@ -23,7 +23,7 @@ from locate.training.counting import chunked
 
 # An author's other texts are those in the same window of the input.
 WINDOW, WINDOW_CHARACTERS = 200_000, 50_000_000
-BATCH = 512
+BATCH = 1500
 Progress = Callable[[int, int | None, str], None]
 
 

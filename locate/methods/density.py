@@ -179,7 +179,9 @@ def _peaks(
                         surface[strip * STRIP + lane] = 0
                 for lane in range(STRIP):
                     value = unit * np.float32(rows[row]["levels"][lane])
-                    surface[strip * STRIP + lane] += np.log1p(value / floor) if floor else value
+                    if floor and value:
+                        value = np.log(np.float32(1) + value / np.float32(floor))
+                    surface[strip * STRIP + lane] += value
         last = -1
         for peak in range(leaves.shape[1]):
             best, highest = -1, np.float32(0)

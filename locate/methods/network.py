@@ -14,13 +14,17 @@ from threadpoolctl import threadpool_limits
 
 # Adam's first rate, and the weight decay.
 RATE, DECAY = 0.02, 0.02
+TILE = 512
 Array = NDArray[np.float32]
 
 
 @cache
-def use_one_thread() -> None:
-    """These matrices are small: more BLAS threads would burn CPU time and gain nothing."""
+def prepare_process() -> None:
+    # These matrices are small: more BLAS threads would burn CPU time and gain nothing.
     threadpool_limits(1, "blas")
+    # Once glibc has freed a block this large, it reuses memory for smaller ones instead of
+    # asking the kernel for fresh pages each time.
+    np.empty(30 * 1024**2, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,13 @@ class Network:
         return cls(inner, outer, members[0].limits)
 
     def __call__(self, features: Array) -> Array:
-        hidden = np.minimum(np.maximum(features, self.limits[0]), self.limits[1]) @ self.inner
-        return np.maximum(hidden, 0, out=hidden) @ self.outer
+        output = np.empty((len(features), self.outer.shape[1]), np.float32)
+        # A few rows at a time, so that the hidden layer stays in the processor's cache.
+        for first in range(0, len(features), TILE):
+            some = np.maximum(features[first : first + TILE], self.limits[0])
+            hidden = np.minimum(some, self.limits[1], out=some) @ self.inner
+            output[first : first + TILE] = np.maximum(hidden, 0, out=hidden) @ self.outer
+        return output
 
 
 # Features, and a function from the network's outputs on them to the loss and its gradient.

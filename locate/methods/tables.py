@@ -114,10 +114,14 @@ def _find(keys: NDArray, starts: NDArray, wanted: NDArray, spans: NDArray) -> No
         return
     # Hashes are evenly spread, so a few interpolations land within a cache line or two.
     scale = size / (float(keys[-1] - keys[0]) + 1)
+    # Each is made for all keys in turn, so that the processor can wait for many misses at once.
+    for _ in range(4):
+        for number in range(len(wanted)):
+            low = spans[number, 0]
+            gap = float(wanted[number]) - float(keys[low])
+            spans[number, 0] = int(min(max(low + gap * scale, 0), size - 1))
     for number in range(len(wanted)):
-        key, low = wanted[number], 0
-        for _ in range(3):
-            low = int(min(max(low + (float(key) - float(keys[low])) * scale, 0), size - 1))
+        key, low = wanted[number], spans[number, 0]
         high, step = low, 2
         while low > 0 and keys[low] > key:
             high, low, step = low, max(low - step, 0), step * 2
@@ -129,5 +133,7 @@ def _find(keys: NDArray, starts: NDArray, wanted: NDArray, spans: NDArray) -> No
                 low = middle + 1
             else:
                 high = middle
-        if keys[low] == key:
-            spans[number, 0], spans[number, 1] = starts[low], starts[low + 1]
+        spans[number, 0] = low if keys[low] == key else -1
+    for number in range(len(wanted)):
+        low = spans[number, 0]
+        spans[number, 0], spans[number, 1] = (starts[low], starts[low + 1]) if low >= 0 else (0, 0)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from locate.methods import density
 from locate.methods.knowledge import NO_AUTHOR, Knowledge
-from locate.methods.network import Network, use_one_thread
+from locate.methods.network import Network, prepare_process
 from locate.store import identity
 from locate.store.arrays import Arrays
 from locate.store.folder import Manifest, Settings, damaged, new_version, publish, read_manifest
@@ -49,7 +49,7 @@ def open_model(folder: Path) -> Model:
 
 @lru_cache(4)
 def _open(folder: Path, name: str) -> Model:
-    use_one_thread()
+    prepare_process()
     manifest, arrays = read_manifest(folder), Arrays(folder / name)
     networks = {name: arrays.load(Network, f"net-{name}") for name in NETWORKS}
     tables = {

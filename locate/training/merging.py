@@ -13,7 +13,7 @@ import numpy as np
 
 from locate.methods import counts, density, history, lexicon, terms
 from locate.methods.atlas import Atlas
-from locate.methods.network import use_one_thread
+from locate.methods.network import prepare_process
 from locate.methods.tables import Table, key_range
 from locate.store.arrays import Arrays
 
@@ -53,7 +53,7 @@ class Plan(msgspec.Struct):
 
 def merge_block(path: str, block: int) -> str:
     """Sum the counts, and describe the terms for the model and for each trial."""
-    use_one_thread()
+    prepare_process()
     plan, shared = Plan.read(path)
     low, high = plan.hashes(block)
     sources = [Arrays(Path(folder)) for folder in filter(None, [*plan.chunks, plan.base])]

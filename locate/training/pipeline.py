@@ -20,7 +20,7 @@ from corpus.sources.deletions import deleted_ids
 from locate.methods import counts, density, history
 from locate.methods.atlas import survey
 from locate.methods.names import NAME, hash_names, name_table
-from locate.methods.network import use_one_thread
+from locate.methods.network import prepare_process
 from locate.methods.tables import Table
 from locate.store import identity
 from locate.store.arrays import Arrays
@@ -67,7 +67,7 @@ def train(
     `work` is a folder that every worker can reach. A second try with the same one keeps its key,
     so that the shards which the first had finished still fit.
     """
-    use_one_thread()
+    prepare_process()
     with new_version(folder) as target:
         base = open_model(folder) if update else None
         shared = Arrays(work)
