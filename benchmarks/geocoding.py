@@ -23,6 +23,7 @@ from benchmarks.server import Home, Server, print_table, scratch_home
 from tests.support.browser import FLAGS, find_chromium
 
 TIMES = ("On screen, ms", "With the base map, ms", "Page CPU, ms")
+SIZES, FULL_SIZES = (3_000,), (6_000, 60_000)
 MAP_MENTIONS = 100_000
 SIGN_IN = """
 from django.test import Client
@@ -163,7 +164,7 @@ def map_ms(page: Page, url: str) -> list[str]:
 
 
 def main(data: Path, full: bool) -> None:
-    sizes = (6_000, 60_000) if full else (3_000,)
+    sizes = FULL_SIZES if full else SIZES
     with scratch_home() as home, sync_playwright() as playwright:
         load(home, "first", map(spans_only, islice(tweets(data), 1)))
         seconds = {n: load(home, f"p{n}", map(spans_only, islice(tweets(data), n))) for n in sizes}
