@@ -1,6 +1,6 @@
 """The agreement policies on real crowd answers: baseline, resolutions, and cost against quality.
 
-With --fit it writes the adaptive policy's first weights instead; with --chart, the docs' curve.
+With --full it also measures the curve, and with --chart it draws it for the docs.
 """
 
 import os
@@ -16,8 +16,9 @@ from typing import NamedTuple
 
 import msgspec
 
-from annotate.agreement.adaptive import WEIGHTS_FILE, Bars, Model, Weights
+from annotate.agreement.adaptive import Bars, Model, Weights
 from annotate.agreement.categories import is_name
+from annotate.agreement.choices import readings
 from annotate.agreement.evidence import Evidence
 from annotate.agreement.majority import Rules
 from annotate.agreement.replaying import Replay, Replayed
@@ -145,6 +146,19 @@ def resolutions_table(sets: dict[str, list[Record]]) -> None:
     print_table(["Resolution", "Default", "Tweets settled", "Right", "News settled", "Right"], rows)
 
 
+def choices_table(sets: dict[str, list[Record]]) -> None:
+    rows = []
+    for name, records in sets.items():
+        disputed = [each for each in by_rule(records, PAPER) if each.verdict.mentions is None]
+        offered = [
+            ([list(r["spans"]) for r in readings(e.ballot.votes)], gold(e.record)) for e in disputed
+        ]
+        first = fmean(choices[0] == spans for choices, spans in offered)
+        anywhere = fmean(spans in [*choices, []] for choices, spans in offered)
+        rows.append([name, len(disputed), f"{100 * first:.1f}", f"{100 * anywhere:.1f}"])
+    print_table(["File", "Disputes", "Likeliest choice right", "Some choice right"], rows)
+
+
 def chart(series: dict[str, list[Score]]) -> str:
     """Two panels of SVG, with answers a tweet across."""
     parts = ['<rect width="720" height="270" fill="#fff"/>']
@@ -184,13 +198,14 @@ def chart(series: dict[str, list[Score]]) -> str:
     return "\n".join([opening, *parts, "</svg>\n"])
 
 
+def load(data: Path) -> dict[str, list[Record]]:
+    return {name: list(read([data / f"crowd/{name}.jsonl"])) for name in FILES}
+
+
 def main(data: Path, options: Sequence[str]) -> None:
-    sets = {name: list(read([data / f"crowd/{name}.jsonl"])) for name in FILES}
-    if "--fit" in options:
-        [weights] = fit_on(sets, [None])
-        WEIGHTS_FILE.write_bytes(msgspec.json.format(msgspec.json.encode(weights)) + b"\n")
-        return
+    sets = load(data)
     resolutions_table(sets)
+    choices_table(sets)
     folds = list(fit_on(sets, range(FOLDS)))
     rows = []
     for name, records in {**sets, "tweets, named at random": with_names(sets["tweets"])}.items():

@@ -1,6 +1,6 @@
 """The queue of disputed messages, and an expert's decision on each."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +11,7 @@ from django.db.models import F
 from annotate.agreement import deciding
 from annotate.agreement.ballots import load_ballots, rules_of
 from annotate.agreement.categories import CATEGORIES, contested, extent
-from annotate.agreement.majority import Votes, overlapping, tally
+from annotate.agreement.choices import readings
 from annotate.agreement.reopening import OPEN
 from annotate.agreement.resolutions import described
 from annotate.agreement.verdicts import Ballot
@@ -79,7 +79,7 @@ def _cases(project: Project, ids: Sequence[int]) -> list[dict[str, Any]]:
             "text": ballot.text,
             "tokens": tokenize(ballot.text),
             "answers": len(ballot.votes),
-            "readings": _readings(ballot.votes),
+            "readings": readings(ballot.votes),
             "disputed": _disputed_spans(project, ballot),
             "labels": labels[pk],
         }
@@ -90,20 +90,6 @@ def _cases(project: Project, ids: Sequence[int]) -> list[dict[str, Any]]:
 def _disputed_spans(project: Project, ballot: Ballot) -> list[Span]:
     needed = rules_of(project).needed(len(ballot.votes))
     return [extent(group) for group in contested(ballot.votes, needed)]
-
-
-def _readings(votes: Votes) -> list[dict[str, Any]]:
-    """Each distinct answer, likeliest first, and the likeliest reading if nobody gave it whole.
-
-    Workers overlook places far more often than they invent them, so a name that two of five
-    marked is more likely right than not, and a reading is ranked by its names, not its count.
-    """
-    counts, given = tally(votes), Counter(map(tuple, votes))
-    gain = {span: count - len(votes) / 3 for span, count in counts.items()}
-    leaders = (max(group, key=gain.__getitem__) for group in overlapping(counts))
-    given.setdefault(tuple(span for span in leaders if gain[span] > 0), 0)
-    ranked = sorted(given, key=lambda spans: (-sum(gain[span] for span in spans), -given[spans]))
-    return [{"spans": spans, "count": given[spans]} for spans in ranked]
 
 
 @transaction.atomic

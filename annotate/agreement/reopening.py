@@ -42,7 +42,7 @@ def rules_changed(project: Project) -> None:
     if len(ids) > _AT_ONCE:
         queue.start(apply_rules, "Applying the new rules", project=project, routine=True)
     else:
-        reconsider(project, ids)
+        _start_over(project, ids)
 
 
 def apply_rules(job: Running) -> None:
@@ -50,9 +50,16 @@ def apply_rules(job: Running) -> None:
     assert project
     for ids in id_chunks(project, *reversed(OPEN)):
         project.refresh_from_db()
-        reconsider(project, ids)
+        _start_over(project, ids)
         job.progress(done := done + len(ids))
         give_way()
+
+
+@transaction.atomic
+def _start_over(project: Project, message_ids: Sequence[int]) -> None:
+    reconsider(project, message_ids)
+    # Other rules or other votes may dispute other spans.
+    deciding.explain_again(message_ids)
 
 
 def give_way() -> None:
@@ -83,8 +90,6 @@ def reconsider(project: Project, message_ids: Sequence[int], is_name: IsName | N
     owed = Message.objects.filter(pk__in=list(verdicts), claimed__gt=0)
     deciding.ask(more | {pk: verdicts.pop(pk).buy for pk in owed.values_list("pk", flat=True)})
     deciding.carry_out(ballots, verdicts)
-    if not is_name:
-        deciding.explain_again(list(disputed))
 
 
 def answers_changed(project: Project, message_ids: Iterable[int]) -> Outcome:
@@ -102,7 +107,7 @@ def answers_changed(project: Project, message_ids: Iterable[int]) -> Outcome:
                 by_stage[stage].append(pk)
             for stage, moving in by_stage.items():
                 status.move(moving, stage, Status.TAGGING, "its votes changed")
-            reconsider(project, ids)
+            _start_over(project, ids)
             Fit.objects.filter(project=project).update(answers=F("answers") + len(ids))
         outcome.reopened.extend(reopened)
         outcome.kept.extend(sorted(kept))

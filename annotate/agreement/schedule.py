@@ -8,8 +8,8 @@ from annotate.agreement.verdicts import Ballot
 WARM_UP_MESSAGES = 120
 WARM_UP_PLACES = 15
 # A refit learns from this many of the latest messages, or from fewer if they are long.
-MOST_EXAMPLES = 15_000
-MOST_CHARACTERS = 2_000_000
+MOST_EXAMPLES = 10_000
+MOST_CHARACTERS = 1_500_000
 
 
 def is_enough(full: Iterable[Ballot]) -> bool:

@@ -1,7 +1,7 @@
 """The words of many texts as rows of features, and back from rates to forecasts."""
 
 from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -10,10 +10,9 @@ from annotate.agreement.evidence import FAINT, Forecast
 from annotate.agreement.textmodel import Floats
 from corpus.geoparser.candidates import Candidates
 from corpus.geoparser.evidence import Evidence
-from corpus.geoparser.features import token_features
+from corpus.geoparser.features import WIDTH, token_columns
 from corpus.geoparser.model import UNTRAINED
 from corpus.geoparser.placenames import place_names
-from corpus.tokens import tokenize
 
 # Beyond this a word's rate says more about the model than about the word.
 _HIGHEST_RATE = 0.97
@@ -21,22 +20,26 @@ _STEPS = np.arange(-6, 4, 0.75)
 
 
 class Words:
-    """A row for each token. Positions count through all the texts, laid end to end."""
+    """A row for each token, with hashtags cut into their words."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        tokens = [tokenize(text) for text in texts]
-        self.counts = np.fromiter(map(len, tokens), np.int64)
+        names = place_names()
+        found = Candidates(texts, names)
+        passage, at = found.passage, found.passage.real
+        self.counts = np.bincount(passage.text[at], minlength=len(texts))
+        self._spans = np.c_[passage.start[at], passage.end[at]]
+        # Positions through all the texts, laid end to end.
         self._offsets = np.cumsum([0, *map(len, texts)])
-        edges = np.fromiter(chain.from_iterable(chain.from_iterable(tokens)), np.int64)
-        self._spans = edges.reshape(-1, 2)
-        self._starts, self._ends = (
-            self._spans + np.repeat(self._offsets[:-1], self.counts)[:, None]
-        ).T
-        self.features = hstack([token_features(texts, tokens), self._hints(texts)], format="csr")
+        self._starts, self._ends = self._spans.T + self._offsets[passage.text[at]]
 
-    def _hints(self, texts: Sequence[str]) -> csr_array:
+        columns = token_columns(passage, passage.runs(names))
+        starts = np.arange(len(at) + 1, dtype=np.int32) * columns.shape[1]
+        ones = np.ones(columns.size, np.float32)
+        own = csr_array((ones, columns.ravel(), starts), shape=(len(at), WIDTH))
+        self.features = hstack([own, self._hints(found)], format="csr")
+
+    def _hints(self, found: Candidates) -> csr_array:
         """The built-in geoparser's odds, in steps. The answers say how far to trust them."""
-        found = Candidates(texts, place_names())
         odds = np.full(len(self._spans), -np.inf)
         rows, which = self.under(np.c_[found.text, found.start, found.end])
         np.maximum.at(odds, rows, UNTRAINED.log_odds(Evidence(found))[which])
