@@ -2,18 +2,14 @@
 
 import secrets
 
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 
 from annotate.models.tagging import Lease
 from corpus.models import Message, Project, Worker
+from corpus.validation import between
 
 MOST_MESSAGES = 20_000
-
-
-def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
-    return [MinValueValidator(low), MaxValueValidator(high)]
 
 
 def new_key() -> str:
@@ -25,7 +21,7 @@ class CrowdSettings(models.Model):
     """A project's budget, and what workers meet on the pages that we host."""
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
-    budget_cents = models.PositiveIntegerField(null=True, blank=True, validators=_between(0, 10**9))
+    budget_cents = models.PositiveIntegerField(null=True, blank=True, validators=between(0, 10**9))
     currency = models.CharField(
         max_length=3, default="USD", choices=[("USD", "US dollars"), ("GBP", "Pounds sterling")]
     )
@@ -44,7 +40,7 @@ class CrowdSettings(models.Model):
     check_every = models.PositiveSmallIntegerField(
         "messages between checks",
         default=10,
-        validators=_between(2, 1000),
+        validators=between(2, 1000),
         help_text="About one message in this many is a check, until a worker has seen them all.",
     )
 
@@ -76,18 +72,18 @@ class Batch(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     title = models.CharField(max_length=128, default="Mark the place names in short messages")
     size = models.PositiveIntegerField(
-        "messages", default=100, validators=_between(1, MOST_MESSAGES)
+        "messages", default=100, validators=between(1, MOST_MESSAGES)
     )
     # Messages in a HIT or a sitting.
-    per_assignment = models.PositiveSmallIntegerField(validators=_between(1, 500))
+    per_assignment = models.PositiveSmallIntegerField(validators=between(1, 500))
     # Assignments on offer. Zero, on an unpaid entry link, sets no limit.
-    places = models.PositiveIntegerField(default=0, validators=_between(0, 1_000_000))
-    reward_cents = models.PositiveIntegerField(validators=_between(0, 100_000))
+    places = models.PositiveIntegerField(default=0, validators=between(0, 1_000_000))
+    reward_cents = models.PositiveIntegerField(validators=between(0, 100_000))
     # The time allowed for a HIT, or expected for a sitting.
-    minutes = models.PositiveSmallIntegerField(validators=_between(1, 1440))
-    days = models.PositiveSmallIntegerField("days on offer", default=7, validators=_between(1, 365))
+    minutes = models.PositiveSmallIntegerField(validators=between(1, 1440))
+    days = models.PositiveSmallIntegerField("days on offer", default=7, validators=between(1, 365))
     min_approval = models.PositiveSmallIntegerField(
-        "lowest approval rate, %", default=95, validators=_between(0, 100)
+        "lowest approval rate, %", default=95, validators=between(0, 100)
     )
     auto_approve = models.BooleanField("approve stored work as it arrives", default=False)
     # The most that the batch can cost, fees included.

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 
@@ -17,6 +16,7 @@ from annotate.tagging.answers import claim
 from corpus.accounts.tokens import new_token
 from corpus.errors import Refusal
 from corpus.models import Answer, Message, Project
+from corpus.validation import refuse_invalid
 
 TERMS = (
     *("title", "size", "per_assignment", "places", "reward_cents", "minutes", "days"),
@@ -38,11 +38,7 @@ def draft_batch(
     service = provider_of(batch)
     for name, value in (service.defaults(terms) | terms).items():
         setattr(batch, name, value)
-    try:
-        batch.full_clean()
-    except ValidationError as error:
-        problems = (f"{name}: {' '.join(lines)}" for name, lines in error.message_dict.items())
-        raise Refusal("\n".join(problems)) from None
+    refuse_invalid(batch)
     service.check_terms()
     wanting = (project.messages.all() if among is None else among).filter(wanted__gt=0)
     return (_plan_sittings if batch.hosted else _plan_hits)(batch, service, wanting)
