@@ -31,10 +31,5 @@ def job(request: UserRequest, pk: int) -> HttpResponse:
         return redirect(row.report["url"])
     name = row.function.rpartition(".")[2]
     template = select_template([f"reports/{name}.html", "jobs/report.html"])
-    context = {
-        "job": row,
-        "project": row.project,
-        "report": row.report,
-        "template": template.template,
-    }  # type: ignore[attr-defined]
+    context = {"job": row, "project": row.project, "report": row.report, "template": template}
     return render(request, "jobs/job.html", context)

@@ -37,7 +37,7 @@ def save(path: Path) -> None:
 def load(path: Path) -> None:
     """Replace all that the database holds, in one transaction."""
     with _opened(path), transaction.atomic(), connection.cursor() as cursor:
-        tables = [model._meta.db_table for model in (*_models(), Session)]
+        tables = [model._meta.db_table for model in _models()] + [Session._meta.db_table]
         for sql in connection.ops.sql_flush(no_style(), tables, allow_cascade=True):
             cursor.execute(sql)
         _copy(_ALIAS, "default")
