@@ -67,7 +67,10 @@ export class Desk {
         else this.#show(new Draft(task));
       }
       if (this.#unsent) return;
-      this.on.queue(await this.#insist("queue"));
+      const counts = await this.#insist("queue");
+      // Counts from before an answer would say that nothing is left while it is still unsent.
+      if (this.#unsent) return;
+      this.on.queue(counts);
       clearTimeout(this.#poll);
       if (!this.current) this.#wait();
     });
