@@ -1,5 +1,6 @@
 """Words and spans of a text, in code points. No edge ever falls inside a grapheme."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -52,7 +53,9 @@ def split_tokens(tokens: Iterable[Span], spans: Iterable[Span]) -> list[Span]:
     return [
         piece
         for start, end in tokens
-        for piece in pairwise([start, *(cut for cut in cuts if start < cut < end), end])
+        for piece in pairwise(
+            [start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end]
+        )
     ]
 
 
