@@ -1,5 +1,7 @@
 """`geoloom locate`. Commands that work on files and a model folder alone never load Django."""
 
+import atexit
+import gc
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -84,6 +86,10 @@ def _folder(model: int | str) -> Path:
 @click.group()
 def locate() -> None:
     """Estimate where posts were written, from their words and their authors' histories."""
+    # Start-up is much of a small run, and the collector would walk Numba's many objects
+    # again and again while they load, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 @locate.command()
