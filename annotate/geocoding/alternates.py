@@ -3,12 +3,10 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q
-from django.utils import timezone
 
 from annotate.geocoding import advice, cases
 from annotate.geocoding.packing import pack, unpack
@@ -23,7 +21,6 @@ from corpus.models import Job, Mention, Message, Project, Status
 from corpus.records import Span
 
 MESSAGES_A_TRANSACTION = 200
-REST_AFTER_FAILURE = timedelta(minutes=1)
 
 
 def request_alternates() -> None:
@@ -33,14 +30,10 @@ def request_alternates() -> None:
         project=OuterRef("pk"), waiting__gt=Case.NOBODY, seats__state=Seat.State.ANSWERED
     )
     for project in Project.objects.filter(Q(Exists(due)) | Q(Exists(half_done), experts=1)):
-        job = _unfinished_job(project)
-        if job is None:
-            title, arguments = "Find candidate places", {"project_id": project.pk}
-            queue.start(
-                find_alternates, title, arguments, project=project, key=_key(project), routine=True
-            )
-        elif (job.heartbeat or job.created_at) < timezone.now() - REST_AFTER_FAILURE:
-            queue.retry(job)
+        title, arguments = "Find candidate places", {"project_id": project.pk}
+        queue.start(
+            find_alternates, title, arguments, project=project, key=_key(project), routine=True
+        )
 
 
 def backlog(project: Project) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from django.utils.module_loading import import_string
 from corpus.console import progress_bar, say
 from corpus.errors import Refusal
 from corpus.jobs import queue
-from corpus.jobs.running import claim, run_claimed
+from corpus.jobs.running import Running, claim, run_claimed
 from corpus.models import Job, Project
 
 
@@ -56,5 +56,8 @@ def _watch(row: Job) -> None:
         with progress_bar(row.title) as progress:
             run_claimed(row, progress)
     except KeyboardInterrupt:
-        queue.cancel(row)
+        if row.routine:
+            Running(row).update(state=Job.State.QUEUED)
+        else:
+            queue.cancel(row)
         raise

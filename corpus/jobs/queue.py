@@ -7,6 +7,7 @@ never lost between a commit and the broker, and no page waits for a broker that 
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Any
 
@@ -21,7 +22,9 @@ from corpus.models import Job, Project
 
 STALE_AFTER = timedelta(seconds=20)
 RESEND_AFTER = timedelta(seconds=30)
+REST_AFTER_FAILURE = timedelta(minutes=1)
 MOST_CRASHES = 3
+_STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
 
 
 def dotted(function: Callable[..., Any]) -> str:
@@ -38,7 +41,17 @@ def start(
     key: str | None = None,
     routine: bool = False,
 ) -> Job:
-    """Queue a job, or return the active one that has this key."""
+    """Queue a job, or return the active one that has this key.
+
+    Chores ask every few seconds, so a routine job that failed rests before it is tried again.
+    """
+    if routine and (
+        stopped := Job.objects.filter(key=key, routine=True, state__in=_STOPPED).last()
+    ):
+        if (stopped.heartbeat or stopped.created_at) < timezone.now() - REST_AFTER_FAILURE:
+            with suppress(Refusal):
+                retry(stopped)
+        return stopped
     return Job.objects.filter(state__in=Job.ACTIVE).get_or_create(
         key=key or secrets.token_hex(16),
         defaults={
@@ -59,7 +72,7 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    stopped = Job.objects.filter(pk=job.pk, state__in=_STOPPED)
     try:
         with transaction.atomic():
             stopped.update(state=Job.State.QUEUED, error="", crashes=0, due_at=timezone.now())

@@ -49,6 +49,18 @@ def test_a_routine_job_is_forgotten_once_done():
     assert not Job.objects.exists()
 
 
+def test_a_failed_routine_job_rests_before_it_is_tried_again():
+    def state_once_asked_again():
+        start("refused", key="k", routine=True)
+        return Job.objects.get().state
+
+    assert state_once_asked_again() == "queued"
+    run_jobs()
+    assert state_once_asked_again() == "failed"
+    Job.objects.update(heartbeat=timezone.now() - timedelta(minutes=2))
+    assert state_once_asked_again() == "queued"
+
+
 def test_a_dead_workers_job_runs_again_and_its_old_owner_can_write_no_more():
     job = start("well")
     old_owner = running.Running(running.claim(job.pk))
