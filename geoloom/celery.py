@@ -12,6 +12,7 @@ from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
+from kombu.transport import resolve_transport
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoloom.settings")
 # Django's system checks would load every view into a process that serves none.
@@ -29,6 +30,9 @@ app.conf.update(
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
 )
+if settings.EMBEDDED_BROKER:
+    # As a transport option, this would be passed on to SQLAlchemy, which refuses it.
+    resolve_transport("sqla").polling_interval = 0.4
 
 
 @app.task
@@ -59,12 +63,22 @@ def stop_at_once(**_: Any) -> None:
     os._exit(0)
 
 
+def _sweep_broker() -> None:
+    """The embedded broker never removes the messages that it has delivered."""
+    if settings.EMBEDDED_BROKER:
+        with app.connection_for_write() as broker:
+            channel = broker.default_channel
+            channel.session.query(channel.message_cls).filter_by(visible=False).delete()
+            channel.session.commit()
+
+
 def _do_chores() -> None:
     from corpus.jobs.queue import dispatch
 
     chores: list[tuple[Callable[[], object], float]] = [
         *((import_string(path), seconds) for path, seconds in settings.CHORES.items()),
         ((settings.HOME / "pulse").touch, 5),
+        (_sweep_broker, 3600),
         (lambda: dispatch(run_job.delay), TICK_SECONDS),
     ]
     due = [0.0] * len(chores)

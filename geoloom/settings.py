@@ -80,6 +80,9 @@ if env.str("DATABASE_URL", ""):
     _database = env.db_url("DATABASE_URL")
 else:
     _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "geoloom.sqlite3"}
+    if not _database["NAME"].exists():
+        # Private even if the home is a folder that others may read.
+        _database["NAME"].touch(mode=0o600)
 if _database["ENGINE"].endswith("sqlite3"):
     # Without all three, concurrent writers fail with "database is locked" instead of waiting.
     _database["OPTIONS"] = {
@@ -173,6 +176,7 @@ LOGGING = {
     "loggers": {
         "django": {"handlers": [], "level": "WARNING"},
         "django.request": {"level": "ERROR"},
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
         # Its failures reach the user as "Solr is not answering".
         "pysolr": {"level": "CRITICAL"},
     },

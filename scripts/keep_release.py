@@ -5,9 +5,11 @@ Run once for each release, from the checkout: python scripts/keep_release.py
 
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
 
@@ -46,4 +48,7 @@ with tempfile.TemporaryDirectory() as name:
         ],
     }
     (KEPT / "expected.json").write_text(json.dumps(expected, ensure_ascii=False) + "\n")
+    # Finished jobs name this machine and its folders.
+    with closing(sqlite3.connect(folder / "home/geoloom.sqlite3")) as database, database:
+        database.execute("UPDATE corpus_job SET runner = '', arguments = '{}'")
     geoloom(f"backup {KEPT / 'backup.zip'}")

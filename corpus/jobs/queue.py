@@ -17,6 +17,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from corpus.database import fetch
 from corpus.errors import Refusal
 from corpus.models import Job, Project
 
@@ -93,6 +94,9 @@ def requeue_stale() -> None:
 
 def dispatch(send: Callable[[int], object]) -> None:
     """Send each queued job that is due. One that nobody claims is sent again later."""
+    # Asked four times a second, and the answer is nearly always no.
+    if not fetch("SELECT 1 FROM corpus_job WHERE state = 'queued' LIMIT 1"):
+        return
     now = timezone.now()
     due = Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
     due = due.filter(Q(parent=None) | Q(parent__state=Job.State.RUNNING))

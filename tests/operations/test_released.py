@@ -48,7 +48,9 @@ def test_a_released_home_opens_and_its_study_goes_on(geoloom, kept):
     server = geoloom.serve("--no-worker")
     manager = Caller(server.url, expected["token"])
     [model] = manager.client.get("projects/demo/locate").json()
-    assert manager.post(f"projects/demo/locate/{model['id']}/estimate", json={"text": "flood"})
+    assert manager.post(
+        f"projects/demo/locate/{model['id']}/estimate", json={"messages": [{"text": "flood"}]}
+    )
     assert len(manager.client.get("projects/demo/batches").json()) == 1
     assert manager.geocode("demo")
     assert Caller(server.url, expected["link"]).post("tagging/next")["messages"]
