@@ -49,7 +49,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[Any]], title: s
     table = Table(*headings, title=title or None, title_justify="left", box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*(f"{cell:,}" if type(cell) is int else str(cell) for cell in row))
-    Console(markup=False, highlight=False, emoji=False).print(table)
+    # Wide enough that no figure or name is cut short.
+    Console(width=200, markup=False, highlight=False, emoji=False).print(table)
 
 
 @contextmanager
