@@ -12,7 +12,6 @@ from celery import Celery, signals
 from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
-from kombu.transport import resolve_transport
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "geoloom.settings")
 # Django's system checks would load every view into a process that serves none.
@@ -31,8 +30,10 @@ app.conf.update(
     worker_hijack_root_logger=False,
 )
 if settings.EMBEDDED_BROKER:
+    from kombu.transport import sqlalchemy
+
     # As a transport option, this would be passed on to SQLAlchemy, which refuses it.
-    resolve_transport("sqla").polling_interval = 0.4
+    sqlalchemy.Transport.polling_interval = 0.4
 
 
 @app.task
