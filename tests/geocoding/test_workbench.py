@@ -45,6 +45,8 @@ def search(page, name, first):
     press(page, "/")
     page.keyboard.type(name)
     press(page, "Enter")
+    # The place may have been chosen already; the search is over when the box gives up the keys.
+    expect(page.locator("#search [name=q]")).not_to_be_focused()
     expect(page.locator("#candidates [aria-pressed=true]").first).to_contain_text(first)
 
 
