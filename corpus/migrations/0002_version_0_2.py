@@ -312,6 +312,11 @@ class Migration(migrations.Migration):
                 verbose_name="short name",
             ),
         ),
+        migrations.AddField(
+            model_name="message",
+            name="weight",
+            field=models.FloatField(null=True),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

@@ -41,6 +41,8 @@ class Message(models.Model):
     lat = models.FloatField(null=True)
     lon = models.FloatField(null=True)
     keyword = models.TextField(db_default="")
+    # How many posts of the pool it stands for; null if its chance of being drawn is not known.
+    weight = models.FloatField(null=True)
     # The user's own fields.
     meta = models.JSONField(null=True)
     sample = models.ForeignKey(

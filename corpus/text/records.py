@@ -84,6 +84,8 @@ class Record(Struct, omit_defaults=True, kw_only=True, gc=False):
     lat: float | None = None
     lon: float | None = None
     keyword: str | None = None
+    # Of a sampled message: how many posts of the pool it stands for.
+    weight: float | None = None
     status: str | None = None
     # The user's own fields.
     meta: dict[str, Any] | None = None
