@@ -24,6 +24,7 @@ def take(message: Message) -> dict[str, Any]:
         "content": content(message),
         "status": message.status,
         "revision": newest and newest.number,
+        "assisted_by": Message.objects.values_list("assisted_by", flat=True).get(pk=message.pk),
         "rows": msgspec.to_builtins(serializers.serialize("python", rows)),
     }
 
@@ -33,6 +34,7 @@ def restore(message: Message, snapshot: dict[str, Any], reason: str) -> None:
         table.delete()
     for row in serializers.deserialize("python", snapshot["rows"], ignorenonexistent=True):
         row.save()
+    Message.objects.filter(pk=message.pk).update(assisted_by=snapshot.get("assisted_by", ""))
     newest = message.revisions.order_by("number").last()
     if newest and snapshot["status"] in ACCEPTED and newest.number != snapshot["revision"]:
         # Revisions are never taken back, so the earlier one is stored again as the newest.

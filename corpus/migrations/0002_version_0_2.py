@@ -317,6 +317,21 @@ class Migration(migrations.Migration):
             name="weight",
             field=models.FloatField(null=True),
         ),
+        migrations.AddField(
+            model_name="mention",
+            name="proposed_by",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="assisted_by",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="revision",
+            name="weighed_by",
+            field=models.JSONField(null=True),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

@@ -52,6 +52,8 @@ class Message(models.Model):
         Import, models.SET_NULL, null=True, related_name="messages", db_index=False
     )
     status = models.CharField(max_length=12, choices=Status, default=Status.TAGGING)
+    # Of an accepted message: the layer whose suggestion the expert who settled it had on screen.
+    assisted_by = models.TextField(db_default="")
     # Bumped to lock the row; see `corpus.store.status_machine.lock`.
     version = models.IntegerField(db_default=0)
     # Answers that nobody has taken on yet, and answers that a worker or a batch still owes.
@@ -93,6 +95,8 @@ class Revision(models.Model):
     votes = models.JSONField(null=True)
     # The automatic resolutions that rewrote a vote.
     resolutions = models.JSONField(null=True)
+    # The names of the layers that the adaptive policy weighed the votes with.
+    weighed_by = models.JSONField(null=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     note = models.TextField(db_default="")
     # The import that brought this as gold for a message that was already there.
@@ -116,6 +120,8 @@ class Mention(models.Model):
     qualifier = models.TextField(db_default="")
     kind = models.TextField(db_default="")
     label = models.TextField(db_default="")
+    # The model that proposed this span, by name, so that the record outlives a deleted layer.
+    proposed_by = models.TextField(db_default="")
 
     geonames_id = models.BigIntegerField(null=True)
     osm_id = models.TextField(db_default="")

@@ -11,7 +11,7 @@ from corpus.text.records import MentionRecord, PlacedMention
 # Stored as they are; stored as "" when absent; and stored as JSON, or null when empty.
 _PLAIN = "start end text geonames_id local_id lat lon radius_km point_estimated".split()
 _TEXTS = """qualifier kind label osm_id wikidata_id name feature_class feature_code country
-    decided_by""".split()
+    decided_by proposed_by""".split()
 _JSON = "flags stand_ins box geometry".split()
 
 COLUMNS = (*_PLAIN, *_TEXTS, *_JSON)

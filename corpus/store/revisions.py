@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from corpus import database
 from corpus.database import fetch, marks
-from corpus.models import Mention, Status
+from corpus.models import UNDECIDED, Mention, Message, Status
 from corpus.store import mention_rows, status_machine
 from corpus.store.bulk import insert_many
 from corpus.text.records import SPANS_ONLY, MentionRecord
 
-_REVISION = """message_id number spans policy confidence answers votes resolutions user_id note
-    at""".split()
+_REVISION = """message_id number spans policy confidence answers votes resolutions weighed_by
+    user_id note at""".split()
 # The note on imported gold that experts are to check, even where it names no place.
 FOR_REVIEW = "for review"
 
@@ -31,8 +31,10 @@ class Acceptance(msgspec.Struct, frozen=True, gc=False):
     answers: int = 0
     votes: Sequence[int] = ()
     resolutions: Sequence[str] = ()
+    weighed_by: Sequence[str] = ()
     user_id: int | None = None
     note: str = ""
+    assisted_by: str = ""
 
     @property
     def new_status(self) -> Status:
@@ -63,6 +65,9 @@ def accept(acceptances: Sequence[Acceptance]) -> None:
     numbers = dict(fetch(f"{sql} GROUP BY message_id", ids))
     if numbers:
         Mention.objects.filter(message_id__in=numbers).delete()
+        # A correction builds on what a model helped with, but a reopened message starts afresh.
+        afresh = [each.message_id for each in acceptances if each.old_status in UNDECIDED]
+        Message.objects.filter(pk__in=afresh).exclude(assisted_by="").update(assisted_by="")
     write_revisions(acceptances, numbers)
 
     moves = defaultdict(list)
@@ -84,6 +89,12 @@ def write_revisions(acceptances: Sequence[Acceptance], newest: Mapping[int, int]
         for mention in each.mentions
     ]
     insert_many("corpus_mention", ("message_id", *mention_rows.COLUMNS), rows)
+    assisted = defaultdict(list)
+    for each in acceptances:
+        if each.assisted_by:
+            assisted[each.assisted_by].append(each.message_id)
+    for model, ids in assisted.items():
+        Message.objects.filter(pk__in=ids).update(assisted_by=model)
 
 
 def _experts(message_id: int) -> int:
@@ -95,7 +106,8 @@ def _revision(each: Acceptance, number: int, now: Any) -> tuple[Any, ...]:
     spans = _json([(m.start, m.end) for m in each.mentions]) if each.mentions else "[]"
     votes = _json(each.votes) if each.votes else None
     resolutions = _json(each.resolutions) if each.resolutions else None
-    decision = each.policy, each.confidence, each.answers, votes, resolutions
+    weighed_by = _json(each.weighed_by) if each.weighed_by else None
+    decision = each.policy, each.confidence, each.answers, votes, resolutions, weighed_by
     return each.message_id, number, spans, *decision, each.user_id, each.note, now
 
 

@@ -51,6 +51,8 @@ class MentionRecord(Struct, omit_defaults=True, gc=False):
     radius_km: float | None = None
     # Whether Geoloom worked the point out, because the gazetteer's source gives none.
     point_estimated: bool = False
+    # The model that put just this span before the expert who accepted it.
+    proposed_by: str | None = None
 
     @property
     def has_place(self) -> bool:
@@ -93,6 +95,8 @@ class Record(Struct, omit_defaults=True, kw_only=True, gc=False):
     predicted_by: str | None = None
     # Whether that program was trained on this text.
     seen_in_training: bool = False
+    # Of gold: the model whose suggestion the expert had on screen, even if it proposed nothing.
+    assisted_by: str | None = None
     mentions: list[MentionRecord] | None = None
     answers: list[AnswerRecord] | None = None
 
