@@ -53,6 +53,8 @@ class MentionRecord(Struct, omit_defaults=True, gc=False):
     point_estimated: bool = False
     # The model that put just this span before the expert who accepted it.
     proposed_by: str | None = None
+    # Of a prediction: the model's own score, if it gives one.
+    confidence: float | None = None
 
     @property
     def has_place(self) -> bool:
