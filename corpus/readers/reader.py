@@ -29,7 +29,7 @@ from corpus.text.records import AnswerRecord, MentionRecord, Record
 
 Paths = Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 _WORDS = """id text author handle original_id original_author original_handle author_location lang
-    keyword predicted_by""".split()
+    keyword predicted_by assisted_by""".split()
 _words_of = attrgetter(*_WORDS)
 GENERATED = "g-"
 
@@ -161,7 +161,11 @@ def _as_the_user_says(record: Record, context: ReadContext) -> None:
     if record.status in UNDECIDED:
         record.status = None
     if context.read_as != "answers":
-        record.predicted_by = None
+        if model := record.predicted_by:
+            # A model's output that is taken as gold still says where it came from.
+            record.predicted_by, record.assisted_by = None, model
+            for mention in record.mentions:
+                mention.proposed_by = model
     elif not record.predicted_by:
         spans = [(each.start, each.end) for each in record.mentions]
         own = AnswerRecord(PurePath(context.report.file).name.partition(".")[0], spans)

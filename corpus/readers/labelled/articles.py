@@ -15,7 +15,7 @@ from corpus.readers.values import label, locate, structure
 from corpus.text.records import MentionRecord, Record
 
 _MOST_DEPTH = 100
-_READ = ("docid", "id", "predicted_by")
+_READ = ("docid", "id", "predicted_by", "assisted_by")
 
 
 def recognise(head: bytes) -> bool:
@@ -78,6 +78,7 @@ def _record(article: Element, context: ReadContext) -> Record:
     body = article.findtext("text") or ""
     record = Record(id=label(article.get("docid") or article.get("id")) or "", text=body)
     record.predicted_by = article.get("predicted_by")
+    record.assisted_by = article.get("assisted_by")
     record.meta = {key: value for key, value in article.items() if key not in _READ}
     for element in article:
         if element.tag == "meta" and isinstance(own := structure(element.text), dict):
@@ -128,6 +129,7 @@ def _mention(element: Element, context: ReadContext) -> MentionRecord:
             for key in ("box", "geometry", "radius_km", "point_estimated")
         },
         "decided_by": first("decided_by"),
+        "proposed_by": first("proposed_by"),
         "flags": (first("flags") or "").split(),
     }
     mention = read_mention({key: each for key, each in given.items() if each is not None}, context)

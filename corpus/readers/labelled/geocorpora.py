@@ -25,9 +25,11 @@ _TWEET = {
     "lon": "tweetcoordinateslongitude",
     "meta": "meta",
     "predicted_by": "predictedby",
+    "assisted_by": "assistedby",
 }
 # Geoloom's export adds these to the published columns.
-_ADDED = "label osm_id local_id wikidata_id box geometry radius_km point_estimated".split()
+_ADDED = """label osm_id local_id wikidata_id box geometry radius_km point_estimated
+    proposed_by""".split()
 _OF_A_MENTION = """charposition text geonameid toponym countrycode longitude latitude
     surrogategeojson""".split()
 _UNUSED = ("featureid", "tweetusertimezone", "tweetplaceid")
