@@ -9,6 +9,7 @@ from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
 from corpus.database import outage
+from corpus.web import refills
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -46,6 +47,21 @@ def worker_shortcut(get_response: Handler) -> Handler:
         response = route.func(request, **route.kwargs).render()
         if response.content:
             response["Content-Length"] = len(response.content)
+        return response
+
+    return middleware
+
+
+def refill_forms(get_response: Handler) -> Handler:
+    """Lets a failed job lead back to the form that started it, with its uploads."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        is_form = request.method == "POST" and request.content_type != "application/json"
+        if not (is_form and refills.sending_page(request) and request.user.is_authenticated):
+            return get_response(request)
+        refills.add_kept_files(request)
+        response = get_response(request)
+        refills.keep_with_job(request, response)
         return response
 
     return middleware

@@ -50,6 +50,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "geoloom.middleware.refill_forms",
     "geoloom.middleware.Outages",
 ]
 ROOT_URLCONF = "geoloom.urls"

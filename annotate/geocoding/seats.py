@@ -59,7 +59,7 @@ def awaiting(project: Project, expert: User) -> dict[str, int]:
 def find_seat(project: Project, expert: User, task: str) -> tuple[Seat, int]:
     """The seat that a task belongs to, and the task's round."""
     if not (parts := re.fullmatch(r"([0-9]{1,17})-([12])", task)):
-        raise gone()
+        raise Refusal("That is not the id of a task. Ask for the next one.")
     number, round_ = map(int, parts.groups())
     for (message_id,) in fetch(
         "SELECT c.message_id FROM annotate_seat s JOIN annotate_case c ON c.id = s.case_id"
@@ -74,8 +74,8 @@ def find_seat(project: Project, expert: User, task: str) -> tuple[Seat, int]:
 
 def gone() -> Refusal:
     return Refusal(
-        "You hold no such task. Its message may have been settled, withdrawn or sent back to "
-        "tagging. Ask for the next one."
+        "This message is no longer yours to geocode, so your answer is not needed. While you had "
+        "it open, someone ruled on it, corrected it, withdrew it or sent it back to tagging."
     )
 
 

@@ -49,6 +49,10 @@ class Option:
         return dict(choices) if isinstance(choices, Mapping) else {c: str(c) for c in choices}
 
     @property
+    def command_flags(self) -> tuple[str, ...]:
+        return self.flags or (f"--{self.name.replace('_', '-')}",)
+
+    @property
     def typed_default(self) -> Any:
         """The default, as a user would give it."""
         if self.many:
@@ -104,12 +108,15 @@ def command_options(declaration: type, *only: str) -> Callable[[Command], Comman
 
     def decorate(command: Command) -> Command:
         for option in reversed(options_of(declaration, *only)):
-            flags = option.flags or [f"--{option.name.replace('_', '-')}"]
             how: dict[str, Any] = {"type": _click_type(option), "multiple": option.many}
             if option.kind is bool:
                 how = {"is_flag": True}
             add = click.option(
-                *flags, option.name, help=option.full_help, metavar=option.metavar, **how
+                *option.command_flags,
+                option.name,
+                help=option.full_help,
+                metavar=option.metavar,
+                **how,
             )
             command = add(command)
         return command

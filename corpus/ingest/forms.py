@@ -9,37 +9,18 @@ from django.http import QueryDict
 from corpus.ingest.sampler.design import Design
 from corpus.readers.columns import NAMEABLE, Columns
 from corpus.readers.options import (
-    DATE_ORDERS,
     IGNORABLE,
     KINDS,
-    POINT_ORDERS,
-    FileOptions,
     ImportOptions,
     KindOptions,
 )
 from corpus.readers.survey import Source
 from corpus.web import inputs
-from corpus.web.inputs import NO_COLUMN
+from corpus.web.inputs import FROM_FILE, NO_COLUMN, ReadingForm
 from corpus.web.options import with_options
 
 # Each label has a pair of radio buttons, whose name is this and the label.
 LABEL = "label:"
-_ENCODINGS = [
-    ("utf-8", "UTF-8"),
-    ("cp1252", "Western (Windows-1252)"),
-    ("cp1250", "Central European (Windows-1250)"),
-    ("cp1251", "Cyrillic (Windows-1251)"),
-    ("cp1253", "Greek (Windows-1253)"),
-    ("cp1254", "Turkish (Windows-1254)"),
-    ("cp1255", "Hebrew (Windows-1255)"),
-    ("cp1256", "Arabic (Windows-1256)"),
-    ("cp932", "Japanese (Shift JIS)"),
-    ("cp949", "Korean (EUC-KR)"),
-    ("gb18030", "Simplified Chinese (GB 18030)"),
-    ("big5", "Traditional Chinese (Big5)"),
-    ("mac-roman", "Western (Mac)"),
-]
-_FROM_FILE = [("", "Tell from the file")]
 _LEAVE_OUT = {
     "mentions": "The mentions, so that the messages are tagged anew",
     "answers": "The recorded answers",
@@ -56,33 +37,18 @@ class _Names(forms.MultipleChoiceField):
 
 @with_options(ImportOptions)
 @with_options(KindOptions, "read_as")
-@with_options(FileOptions)
-class LayoutForm(forms.Form):
+class LayoutForm(ReadingForm):
     """How some files are to be read. It is always bound, if only to nothing."""
 
     def __init__(self, data: QueryDict) -> None:
         super().__init__(data)
         fields: dict[str, Any] = self.fields
-        for name, choices in (
-            ("date_order", DATE_ORDERS.items()),
-            ("point_order", POINT_ORDERS.items()),
-            ("encoding", _ENCODINGS),
-            ("read_as", KINDS.items()),
-        ):
-            fields[name].widget = forms.Select(choices=[*_FROM_FILE, *choices])
-        for field in NAMEABLE:
-            fields[f"{field}_field"].strip = False
+        fields["read_as"].widget = forms.Select(choices=[*FROM_FILE, *KINDS.items()])
         fields["sheets"] = _Names(required=False)
-        fields["header_row"].label = "Line of the column names"
-        fields["header_row"].help_text = "0 if there are none."
-        fields["header_row"].widget.attrs["placeholder"] = "Tell from the file"
-        fields["team"].label = "Team that gave the answers"
         fields["team"].help_text = "If its workers have the same names as another team's."
-        fields["ignore"].label, fields["ignore"].help_text = "Leave out", ""
+        fields["ignore"].help_text = ""
         fields["ignore"].widget.choices = _LEAVE_OUT.items()
-        fields[
-            "keep_private"
-        ].label = "Also import posts that are not public, which workers will see"
+        fields["keep_private"].help_text = "Workers will see them."
 
     def columns(self) -> dict[str, Any]:
         """Unlike a command, a page answers for each label, so one that it never showed is asked."""

@@ -41,6 +41,8 @@ class Job(models.Model):
     total = models.BigIntegerField(null=True)
     note = models.TextField(default="")
     report = models.JSONField(null=True)
+    # The page's form that started it, if one did: a `corpus.web.refills.SentForm`.
+    form = models.JSONField(null=True)
     error = models.TextField(default="")
     created_at = models.DateTimeField(auto_now_add=True)
     # When a queued job is next handed to the broker.

@@ -33,7 +33,7 @@ def export(project: Project, form: ExportFormat, **given: Any) -> Iterator[bytes
             f"{form.label} has no place for answers, disputes or experts' choices."
             f" Use one of: {able}."
         )
-    statuses = (EVERY if form.shows_undecided else ACCEPTED) if asked.all else COMPLETE
+    statuses = exported_statuses(form, asked.all)
     found = pages(
         project, statuses, answers=asked.answers, disputes=asked.disputes, experts=asked.experts
     )
@@ -42,6 +42,12 @@ def export(project: Project, form: ExportFormat, **given: Any) -> Iterator[bytes
     if asked.label_tags and form.tagged:
         return buffered(form.write(records, tags.by_label))
     return buffered(form.write(records))
+
+
+def exported_statuses(form: ExportFormat, unfinished_too: bool) -> Sequence[str]:
+    if not unfinished_too:
+        return COMPLETE
+    return EVERY if form.shows_undecided else ACCEPTED
 
 
 def pages(

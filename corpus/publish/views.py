@@ -5,11 +5,13 @@ from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from corpus.base.errors import Refusal
 from corpus.jobs import queue
 from corpus.models import Project, Status
 from corpus.publish.api import release_or_404
+from corpus.publish.exports import exported_statuses
 from corpus.publish.releases import builder
 from corpus.publish.releases.archive import ReleaseOptions, SkewOptions
 from corpus.publish.releases.reissue import reissue_job
@@ -118,5 +120,26 @@ def export_page(request: UserRequest, project: Project) -> HttpResponse:
     counts = status_machine.counts(project.pk)
     complete = counts[Status.COMPLETE]
     unfinished = sum(counts.values()) - complete - counts[Status.WITHDRAWN]
-    context = {"formats": FORMATS, "complete": complete, "other": unfinished}
+    problem = ""
+    if form := FORMATS.get(request.GET.get("format", "")):
+        if any(counts[status] for status in exported_statuses(form, "all" in request.GET)):
+            return redirect(
+                f"{reverse('api_export', args=[project.slug])}?{request.GET.urlencode()}"
+            )
+        problem = _why_empty(unfinished, "all" in request.GET)
+    context = {"formats": FORMATS, "complete": complete, "other": unfinished, "problem": problem}
     return render(request, "publish/export.html", context)
+
+
+def _why_empty(unfinished: int, asked_for_all: bool) -> str:
+    if not unfinished:
+        return "There is nothing to download, since the project has no messages."
+    if asked_for_all:
+        return (
+            "There is nothing to download in that format, since no message’s mentions are decided"
+            " yet. Choose a format that also holds undecided messages, such as the first."
+        )
+    return (
+        "There is nothing to download, since no message is complete yet."
+        " Tick “Messages that are not complete” to get the others."
+    )

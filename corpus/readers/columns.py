@@ -71,7 +71,7 @@ class NoText(Question):
         super().__init__(
             f"{file} has no {wanted} column (found: {listed(self.found)}).",
             "text_field",
-            "Name the column that holds the messages, with --text-field or on the upload page.",
+            "Name the column that holds the messages with --text-field.",
         )
 
 

@@ -43,12 +43,24 @@ class FileOptions:
     date_order: str | None = option(None, label="Dates like 01/02/2024", choices=DATE_ORDERS)
     point_order: str | None = option(None, label="Points like 53.8, -1.5", choices=POINT_ORDERS)
     header_row: int | None = option(
-        None, "The line of the column names, or 0 if there are none.", metavar="N", low=0, high=1000
+        None,
+        "The line of the column names, or 0 if there are none.",
+        label="Line of the column names",
+        metavar="N",
+        low=0,
+        high=1000,
     )
     sheets: tuple[str, ...] = option(
-        (), "A sheet of a workbook to read.", flags=("--sheet",), metavar="NAME", longest=200
+        (),
+        "A sheet of a workbook to read.",
+        label="Sheet to read",
+        flags=("--sheet",),
+        metavar="NAME",
+        longest=200,
     )
-    encoding: str | None = option(None, note="Such as cp1251.", metavar="NAME", longest=40)
+    encoding: str | None = option(
+        None, label="Encoding", note="Such as cp1251.", metavar="NAME", longest=40
+    )
 
 
 @dataclass(frozen=True)
@@ -56,12 +68,18 @@ class LabelOptions:
     place_labels: tuple[str, ...] = option(
         (),
         "A label that marks places. Labels that are neither named nor known then mark none.",
+        label="Labels that mark places",
         flags=("--place-label",),
         metavar="LABEL",
         longest=200,
     )
     other_labels: tuple[str, ...] = option(
-        (), "A label that marks no places.", flags=("--other-label",), metavar="LABEL", longest=200
+        (),
+        "A label that marks no places.",
+        label="Labels that mark no places",
+        flags=("--other-label",),
+        metavar="LABEL",
+        longest=200,
     )
 
 
@@ -89,12 +107,17 @@ class KindOptions(LabelOptions):
 
 @dataclass(frozen=True)
 class ImportOptions:
-    ignore: tuple[str, ...] = option((), "Leave a field out.", choices=IGNORABLE)
-    keep_private: bool = option(False, "Also import posts that are not public.")
+    ignore: tuple[str, ...] = option((), "Leave a field out.", label="Leave out", choices=IGNORABLE)
+    keep_private: bool = option(
+        False,
+        "Also import posts that are not public.",
+        label="Also import posts that are not public",
+    )
     team: str = option(
         "",
         "Whose answers these are. Workers of different teams are different people, whatever their"
         " names.",
+        label="Team that gave the answers",
         metavar="NAME",
         longest=40,
     )

@@ -6,8 +6,10 @@ import shutil
 import time
 from collections.abc import Callable, Iterable
 from hashlib import md5
+from io import BytesIO
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from django.core.files.move import file_move_safe
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
@@ -20,6 +22,7 @@ from corpus.models import Job, Project
 KEEP_SECONDS = 24 * 3600
 # What a report quotes of a file: a value, or the cells of a row that was taken for the header.
 _QUOTED = re.compile(r"""(?<!\w)'(?:[^'\\]|\\.)*'(?!\w)|(?<=\(found: ).*(?=\)\.)""")
+_handles: WeakKeyDictionary[UploadedFile, str] = WeakKeyDictionary()
 
 
 def new_handle(project: Project | None, secret: str = "") -> str:
@@ -35,12 +38,30 @@ def scratch_handle(job: Job) -> str:
 
 def store(upload: UploadedFile, project: Project | None = None) -> Path:
     """Keep an upload under its own name, in a folder whose name is its handle."""
+    if handle := handle_given(upload):
+        path = find(handle)
+        path.parent.touch()
+        return path
     path = home("uploads", new_handle(project)) / Path(upload.name or "upload").name[-60:]
     if isinstance(upload, TemporaryUploadedFile):
         file_move_safe(upload.temporary_file_path(), str(path))
     else:
         path.write_bytes(upload.read())
+    _handles[upload] = path.parent.name
     return path
+
+
+def handle_given(upload: UploadedFile) -> str | None:
+    """The handle under which one of a request's uploads has been stored."""
+    return _handles.get(upload)
+
+
+def kept(handle: str) -> UploadedFile:
+    """Stands for a stored upload in a later request. `store` gives its path."""
+    path = find(handle)
+    upload: UploadedFile = UploadedFile(BytesIO(), path.name, size=path.stat().st_size)
+    _handles[upload] = handle
+    return upload
 
 
 def find(handle: str) -> Path:

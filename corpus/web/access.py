@@ -16,7 +16,7 @@ from django.shortcuts import redirect, render
 
 from corpus.base.errors import Refusal, TooOften, Unavailable
 from corpus.models import Membership, Project, Role
-from corpus.web import rate_limits, repeats
+from corpus.web import rate_limits, refills, repeats
 
 
 class Access(StrEnum):
@@ -85,7 +85,7 @@ View = Callable[..., HttpResponseBase]
 def page(access: Access) -> Callable[[View], View]:
     """Guard a page. A `slug` in the route reaches the view as `project`.
 
-    A Refusal raised during a POST is shown on the page that sent it.
+    A Refusal raised during a POST is shown on the page that sent it, with its form filled in.
     """
 
     def decorate(view: View) -> View:
@@ -101,10 +101,11 @@ def page(access: Access) -> Callable[[View], View]:
                     return view(request, **route)
                 return _once(view, request, route)
             except (Refusal, Unavailable) as error:
-                back = request.headers.get("Referer", "")
-                sent_by_a_page = back.startswith(request.build_absolute_uri("/"))
-                if request.method == "POST" and sent_by_a_page and not isinstance(error, TooOften):
+                back = refills.sending_page(request)
+                if request.method == "POST" and back and not isinstance(error, TooOften):
                     messages.error(request, str(error))
+                    if not isinstance(error, repeats.Repeat):
+                        refills.keep_for_next_page(request)
                     return redirect(back)
                 return render(request, "refused.html", {"problem": str(error)}, status=error.status)
 

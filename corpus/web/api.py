@@ -6,7 +6,10 @@ from types import UnionType
 from typing import Annotated, Any, NotRequired, Union, cast, get_args, get_origin, get_type_hints
 
 from django.contrib.auth.models import User
+from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -16,6 +19,7 @@ from rest_framework.views import APIView, exception_handler
 from corpus.base.errors import Refusal
 from corpus.database import outage
 from corpus.models import Project
+from corpus.web import wording
 from corpus.web.access import Access, admit
 from corpus.web.rest_defaults import AlwaysJSON
 
@@ -54,14 +58,27 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
     return checked.validated_data
 
 
-def explain(error: Exception, context: dict[str, Any]) -> Response | None:
+def explain(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
+    """`{"detail": ...}`, or a page for someone who has followed a link to a download."""
+    request = context["request"]
+    from_page = "Authorization" not in request.headers
     if isinstance(error, Refusal):
-        return Response({"detail": str(error)}, error.status)
-    if detail := outage(error):
+        reword = wording.for_page if from_page else wording.for_api
+        response = Response({"detail": reword(str(error))}, error.status)
+    elif detail := outage(error):
         return Response({"detail": detail}, 503, headers={"Retry-After": "5"})
-    if isinstance(error, exceptions.ValidationError):
-        return Response({"detail": " ".join(_sentences(error.detail))}, 400)
-    return exception_handler(error, context)
+    elif isinstance(error, exceptions.ValidationError):
+        response = Response({"detail": " ".join(_sentences(error.detail))}, 400)
+    elif handled := exception_handler(error, context):
+        response = handled
+    else:
+        return None
+    if from_page and request.method == "GET" and "text/html" in request.headers.get("Accept", ""):
+        if isinstance(error, exceptions.NotAuthenticated):
+            return redirect_to_login(request.get_full_path())
+        problem = {"problem": response.data["detail"]}
+        return render(request._request, "refused.html", problem, status=response.status_code)
+    return response
 
 
 def _sentences(detail: Any, field: str = "") -> list[str]:

@@ -3,16 +3,41 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django import forms
 from rest_framework import serializers
 
 from corpus.base.errors import Refusal
 from corpus.base.home import home
 from corpus.models import Project
-from corpus.readers.options import FileOptions, ImportOptions, columns_given, ignoring
+from corpus.readers.columns import NAMEABLE
+from corpus.readers.options import (
+    DATE_ORDERS,
+    POINT_ORDERS,
+    FileOptions,
+    ImportOptions,
+    columns_given,
+    ignoring,
+)
 from corpus.store import uploads
 from corpus.web.options import with_options
 
 NO_COLUMN = "-"
+_ENCODINGS = [
+    ("utf-8", "UTF-8"),
+    ("cp1252", "Western (Windows-1252)"),
+    ("cp1250", "Central European (Windows-1250)"),
+    ("cp1251", "Cyrillic (Windows-1251)"),
+    ("cp1253", "Greek (Windows-1253)"),
+    ("cp1254", "Turkish (Windows-1254)"),
+    ("cp1255", "Hebrew (Windows-1255)"),
+    ("cp1256", "Arabic (Windows-1256)"),
+    ("cp932", "Japanese (Shift JIS)"),
+    ("cp949", "Korean (EUC-KR)"),
+    ("gb18030", "Simplified Chinese (GB 18030)"),
+    ("big5", "Traditional Chinese (Big5)"),
+    ("mac-roman", "Western (Mac)"),
+]
+FROM_FILE = [("", "Tell from the file")]
 
 
 def collections() -> list[str]:
@@ -66,3 +91,25 @@ class CollectionsSerializer(FilesSerializer):
 
 def handles(given: dict[str, Any], project: Project | None = None) -> list[str]:
     return given.get("upload", []) + keep(given.get("file", ()), project)
+
+
+@with_options(FileOptions)
+class ReadingForm(forms.Form):
+    """How files are laid out, for pages that read them without a preview."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        fields: dict[str, Any] = self.fields
+        for name, choices in (
+            ("date_order", DATE_ORDERS.items()),
+            ("point_order", POINT_ORDERS.items()),
+            ("encoding", _ENCODINGS),
+        ):
+            fields[name].widget = forms.Select(choices=[*FROM_FILE, *choices])
+        for field in NAMEABLE:
+            fields[f"{field}_field"].strip = False
+            fields[f"{field}_field"].widget.attrs["placeholder"] = "By its usual name"
+        fields["header_row"].help_text = "0 if there are none."
+        fields["sheets"].help_text = ""
+        for name in ("header_row", "sheets"):
+            fields[name].widget.attrs["placeholder"] = "Tell from the file"

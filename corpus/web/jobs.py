@@ -13,6 +13,7 @@ from rest_framework.response import Response
 
 from corpus.jobs import queue
 from corpus.models import Job
+from corpus.web import refills, wording
 from corpus.web.access import Access, UserRequest, admit, managed_by, page
 from corpus.web.api import Endpoint
 
@@ -20,9 +21,14 @@ from corpus.web.api import Endpoint
 class JobSerializer(serializers.ModelSerializer):
     """What a call that starts a job returns, with status 202."""
 
+    error = serializers.SerializerMethodField()
+
     class Meta:
         model = Job
         fields = ["id", "title", "state", "done", "total", "note", "error", "report"]
+
+    def get_error(self, job: Job) -> str:
+        return wording.for_api(job.error)
 
 
 def job_for(user: User, pk: int) -> Job:
@@ -70,6 +76,7 @@ def job(request: UserRequest, pk: int) -> HttpResponse:
         return redirect(row.report["url"])
     template = select_template([f"reports/{row.kind}.html", "web/report.html"])
     context = {"job": row, "project": row.project, "report": row.report, "template": template}
+    context["back"] = refills.way_back(row, request.user)
     return render(request, "web/job.html", context)
 
 

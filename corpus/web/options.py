@@ -31,6 +31,7 @@ def with_options(
 
     def decorate(cls: Any) -> Any:
         if issubclass(cls, forms.Form):
+            # These are also the `declared_fields` that a subclass inherits.
             cls.base_fields.update({option.name: _form_field(option) for option in fields})
         else:
             cls._declared_fields.update({option.name: _api_field(option) for option in fields})

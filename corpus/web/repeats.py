@@ -8,6 +8,10 @@ from corpus.web import rate_limits
 REMEMBERED_MINUTES = 24 * 60
 
 
+class Repeat(Refusal):
+    """The form's work has been done."""
+
+
 def sending(request: HttpRequest) -> str | None:
     """What tells this sending of a browser's form from any other.
 
@@ -25,4 +29,4 @@ def refuse_repeat(key: str) -> None:
     try:
         rate_limits.limit(key, most=1, minutes=REMEMBERED_MINUTES)
     except TooOften:
-        raise Refusal("That form had been sent already, so nothing was done again.") from None
+        raise Repeat("That form had been sent already, so nothing was done again.") from None

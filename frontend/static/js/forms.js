@@ -11,3 +11,15 @@ document.addEventListener("submit", (event) => {
   if (resting || (question && !confirm(question))) event.preventDefault();
   else sentAt.set(form, performance.now());
 });
+
+// The server would cut such an upload off without a page.
+const MOST_UPLOAD_BYTES = 2 * 1024 ** 3;
+
+document.addEventListener("change", (event) => {
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  if (input.type !== "file") return;
+  const tooLarge = [...input.files].reduce((sum, file) => sum + file.size, 0) > MOST_UPLOAD_BYTES;
+  const remedy = "Compress it, or ask the administrator to put it among the server's collections.";
+  input.setCustomValidity(tooLarge ? `That is over 2 GB. ${remedy}` : "");
+  input.reportValidity();
+});

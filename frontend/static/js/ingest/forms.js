@@ -1,16 +1,10 @@
-const MOST_BYTES = 2 * 1024 ** 3;
-
 for (const form of document.querySelectorAll("form[data-upload]")) {
   const input = form.elements.file;
   const label = form.querySelector("[data-chosen]");
   const status = form.querySelector("[data-uploading]");
   const prompt = label.textContent;
   input.addEventListener("change", () => {
-    const files = [...input.files];
-    label.textContent = files.map((file) => file.name).join(", ") || prompt;
-    const tooLarge = files.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES;
-    input.setCustomValidity(tooLarge ? "That is over 2 GB. Compress it, or use the command line." : "");
-    input.reportValidity();
+    label.textContent = [...input.files].map((file) => file.name).join(", ") || prompt;
   });
   for (const name of ["dragenter", "dragleave", "drop"]) {
     input.addEventListener(name, () => input.parentElement.classList.toggle("over", name === "dragenter"));

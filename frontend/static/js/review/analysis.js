@@ -7,7 +7,9 @@ async function follow() {
   if (job.error) byId("renewing").textContent = job.error;
   if (["failed", "cancelled"].includes(job.state)) return;
   if (job.state !== "done") return setTimeout(follow, 500);
-  const page = new DOMParser().parseFromString(await (await fetch(location.href)).text(), "text/html");
+  const html = await fetch(location.href).then((reply) => reply.ok && reply.text()).catch(() => null);
+  if (!html) return setTimeout(follow, 2000);
+  const page = new DOMParser().parseFromString(html, "text/html");
   document.querySelector("main").replaceWith(page.querySelector("main"));
 }
 

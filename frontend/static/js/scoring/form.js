@@ -5,7 +5,7 @@ const { built_in, predicted, release, gold, split } = form.elements;
 
 function offer(field, wanted) {
   field.closest(".field").hidden = !wanted;
-  if (field.type === "file") [field.disabled, field.required] = [!wanted, wanted];
+  if (field.type === "file") [field.disabled, field.required] = [!wanted, wanted && !field.dataset.kept];
 }
 
 function offerWhatFits() {
