@@ -332,6 +332,11 @@ class Migration(migrations.Migration):
             name="weighed_by",
             field=models.JSONField(null=True),
         ),
+        migrations.AddField(
+            model_name="job",
+            name="form",
+            field=models.JSONField(null=True),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]
