@@ -56,12 +56,14 @@ class LabelStore:
         """What the record's mentions make of an untagged message."""
         if (mentions := record.mentions) is None:
             return None
+        model = record.assisted_by or ""
+        gold = Acceptance(pk, Status.TAGGING, mentions, "imported", assisted_by=model)
         if self._for_review:
-            return Acceptance(pk, Status.TAGGING, mentions, "imported", note=FOR_REVIEW)
+            return replace(gold, note=FOR_REVIEW)
         geocoded = record.status == "complete" or not mentions
         if not geocoded and record.status not in WITH_EXPERTS:
             geocoded = any(each.has_place for each in mentions)
-        gold = Acceptance(pk, Status.TAGGING, mentions, "imported", geocoded)
+        gold = replace(gold, geocoded=geocoded)
         return gold if project.experts else gold.without_experts()
 
     def add(

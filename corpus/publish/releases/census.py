@@ -16,6 +16,9 @@ class Census:
         self.without_place = self.estimated = self.with_shape = 0
         self.languages: Counter[str] = Counter()
         self.decided_by: Counter[str] = Counter()
+        # By model: the messages that an expert settled with it on screen, and its mentions.
+        self.assisted_by: Counter[str] = Counter()
+        self.proposed_by: Counter[str] = Counter()
         self.flags: Counter[str] = Counter()
         self.labels: Counter[str] = Counter()
         self.countries: Counter[str] = Counter()
@@ -27,6 +30,8 @@ class Census:
     def add(self, record: Exported) -> None:
         self.messages += 1
         self.with_author += bool(record.author)
+        if record.assisted_by:
+            self.assisted_by[record.assisted_by] += 1
         if record.lang:
             self.languages[record.lang] += 1
         if time := record.created_at:
@@ -44,6 +49,8 @@ class Census:
         self.estimated += mention.point_estimated
         self.with_shape += bool(mention.geometry or mention.box or mention.radius_km)
         self.flags.update(mention.flags)
+        if mention.proposed_by:
+            self.proposed_by[mention.proposed_by] += 1
         if mention.label:
             self.labels[mention.label] += 1
         if mention.country:

@@ -241,6 +241,7 @@ def _tagging(project: Project, census: Census) -> Iterator[Block]:
             " were imported or set by an expert, and the rules below did not decide them."
         )
     yield Block(text=" ".join(pipeline().tagging_method(project)))
+    yield from _proposals(census)
     yield table(("Figure", "Value"), *pipeline().agreement_figures(project))
     for lead, rules in (
         ("Workers were told to mark:", project.tag),
@@ -255,6 +256,20 @@ def _tagging(project: Project, census: Census) -> Iterator[Block]:
         yield table(
             ("Label", "Mentions"), *rows, *([("any other, or none", others)] if others else [])
         )
+
+
+def _proposals(census: Census) -> Iterator[Block]:
+    if not (models := sorted({*census.assisted_by, *census.proposed_by})):
+        yield Block(text="No mention of this release is recorded as proposed by a model.")
+        return
+    yield Block(
+        text=f"A model proposed {census.proposed_by.total():,} of the {census.mentions:,} mentions."
+        " Each of those names it in proposed_by, and a message that was settled with a model's"
+        " suggestion on screen names it in assisted_by. People tend to accept what they are shown,"
+        " so scores on this corpus flatter these models, and models like them."
+    )
+    rows = [(name, census.assisted_by[name], census.proposed_by[name]) for name in models]
+    yield table(("Model", "Messages settled with its suggestion", "Mentions it proposed"), *rows)
 
 
 def _left_out(balance: Balance) -> Iterator[Block]:

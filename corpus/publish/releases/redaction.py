@@ -30,6 +30,7 @@ class Stub(Struct, omit_defaults=True, gc=False):
     meta: dict[str, Any] | None = None
     # Without their discussion, which may quote the text.
     experts: list[dict[str, Any]] | None = None
+    assisted_by: str | None = None
 
 
 def anonymous(record: Exported) -> Exported:
@@ -42,6 +43,7 @@ def anonymous(record: Exported) -> Exported:
         keyword=record.keyword,
         status=record.status,
         meta=record.meta,
+        assisted_by=record.assisted_by,
         mentions=record.mentions,
         answers=record.answers,
         disputes=record.disputes,
@@ -61,6 +63,7 @@ def stub(record: Exported) -> Stub:
         disputes=record.disputes,
         meta=record.meta,
         experts=record.experts,
+        assisted_by=record.assisted_by,
     )
 
 
@@ -102,4 +105,5 @@ def _with_text(each: Stub, text: str) -> Exported:
         disputes=each.disputes,
         meta=each.meta,
         experts=each.experts,
+        assisted_by=each.assisted_by,
     )

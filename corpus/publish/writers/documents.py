@@ -14,7 +14,7 @@ _encode = msgspec.json.Encoder().encode
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _IN_ATTRIBUTE = str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 _PROPERTIES = """start end text label geonames_id osm_id local_id wikidata_id name lat lon
-    point_estimated radius_km feature_class feature_code country decided_by""".split()
+    point_estimated radius_km feature_class feature_code country decided_by proposed_by""".split()
 
 
 def jsonl(records: Iterable[Any]) -> Iterator[bytes]:
@@ -100,8 +100,9 @@ def lgl(records: Iterable[Record]) -> Iterator[bytes]:
     for record in records:
         mentions = record.mentions or ()
         meta = f"  {_tags(meta=json_text(record.meta))}\n" if record.meta else ""
+        models = {"predicted_by": record.predicted_by, "assisted_by": record.assisted_by}
         yield (
-            f"<article{_attributes(docid=record.id, predicted_by=record.predicted_by)}>\n"
+            f"<article{_attributes(docid=record.id, **models)}>\n"
             f"  <text>{_xml(record.text)}</text>\n{meta}"
             f'  <toponyms count="{len(mentions)}">\n{"".join(map(_toponym, mentions))}'
             "  </toponyms>\n</article>\n"
@@ -132,6 +133,7 @@ def _toponym(mention: MentionRecord) -> str:
         )
         inside += f"<gaztag{ids}>{place}</gaztag>"
     inside += _tags(flags=" ".join(mention.flags) or None, decided_by=mention.decided_by)
+    inside += _tags(proposed_by=mention.proposed_by)
     return f"    <toponym>{inside}</toponym>\n"
 
 
