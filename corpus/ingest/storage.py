@@ -31,7 +31,7 @@ FEWEST_ROWS, MOST_ROWS = 2000, 4000
 WITHDRAWN_EARLIER = "Withdrawn earlier, and left out"
 _COLUMNS = """project_id added_by_id sample_id status wanted source_id text author author_location
     created_at lang lat lon keyword meta handle original_id original_author
-    original_handle""".split()
+    original_handle weight""".split()
 # A spreadsheet keeps fifteen digits of a number.
 _ROUNDED_ID = re.compile(r"\d{15}0+")
 _encode = msgspec.json.Encoder().encode
@@ -135,6 +135,7 @@ class Storage:
                 each.original_id or "",
                 each.original_author or "",
                 each.original_handle or "",
+                each.weight,
             )
             chunk.append(_Row(each, (file, line), values))
             # An answer is not only stored, but weighed by the policy.

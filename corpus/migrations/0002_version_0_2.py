@@ -337,6 +337,26 @@ class Migration(migrations.Migration):
             name="form",
             field=models.JSONField(null=True),
         ),
+        migrations.CreateModel(
+            name="Weighting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("weights", models.JSONField()),
+                (
+                    "sample",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="weighting",
+                        to="corpus.sample",
+                    ),
+                ),
+            ],
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

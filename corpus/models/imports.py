@@ -25,3 +25,13 @@ class Import(models.Model):
     counts = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
     undone_at = models.DateTimeField(null=True)
+
+
+class Weighting(models.Model):
+    """A finished sample's own weights, from which its messages' are worked out again whenever
+    another sample is drawn or undone.
+    """
+
+    sample = models.OneToOneField(Sample, models.CASCADE, related_name="weighting")
+    # A `corpus.ingest.sampler.blending.Weights`.
+    weights = models.JSONField()

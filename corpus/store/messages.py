@@ -22,7 +22,7 @@ FOREIGN_KEY = "key:"
 _MESSAGES = f"""
     SELECT m.id, m.source_id, m.text, m.author, m.author_location, m.created_at, m.lang, m.lat,
       m.lon, m.keyword, m.status, CAST(m.meta AS TEXT), m.handle, m.original_id,
-      m.original_author, m.original_handle, m.assisted_by, {mention_rows.SELECTED}
+      m.original_author, m.original_handle, m.assisted_by, m.weight, {mention_rows.SELECTED}
     FROM corpus_message m LEFT JOIN corpus_mention n ON n.message_id = m.id
     WHERE m.id IN ({{ids}}) ORDER BY m.id, n.start
 """
@@ -82,7 +82,7 @@ def _messages(ids: Sequence[int], statuses: Sequence[str]) -> dict[int, Exported
     for row in fetch(_MESSAGES.format(ids=marks(ids)), ids):
         pk, source_id, text, author, location, created_at, lang, lat, lon, keyword = row[:10]
         status, meta, handle, original_id, original_author, original_handle = row[10:16]
-        assisted_by, mention = row[16], row[17:]
+        assisted_by, weight, mention = row[16], row[17], row[18:]
         if status not in wanted:
             continue
         if (record := page.get(pk)) is None:
@@ -100,6 +100,7 @@ def _messages(ids: Sequence[int], statuses: Sequence[str]) -> dict[int, Exported
                 lat=lat,
                 lon=lon,
                 keyword=keyword or None,
+                weight=weight,
                 status=status,
                 meta=meta and msgspec.json.decode(meta),
                 assisted_by=assisted_by if assisted_by and status in accepted else None,

@@ -25,6 +25,7 @@ class Stub(Struct, omit_defaults=True, gc=False):
     text_sha256: str
     mentions: list[MentionRecord]
     keyword: str | None = None
+    weight: float | None = None
     answers: list[AnswerRecord] | None = None
     disputes: list[DisputeRecord] | None = None
     meta: dict[str, Any] | None = None
@@ -41,6 +42,7 @@ def anonymous(record: Exported) -> Exported:
         created_at=record.created_at,
         lang=record.lang,
         keyword=record.keyword,
+        weight=record.weight,
         status=record.status,
         meta=record.meta,
         assisted_by=record.assisted_by,
@@ -59,6 +61,7 @@ def stub(record: Exported) -> Stub:
         text_sha256=text_hash(record.text),
         mentions=mentions,
         keyword=record.keyword,
+        weight=record.weight,
         answers=record.answers,
         disputes=record.disputes,
         meta=record.meta,
@@ -99,6 +102,7 @@ def _with_text(each: Stub, text: str) -> Exported:
         id=each.id,
         text=text,
         keyword=each.keyword,
+        weight=each.weight,
         status="complete",
         mentions=[replace(one, text=text[one.start : one.end]) for one in each.mentions],
         answers=each.answers,

@@ -52,7 +52,7 @@ def _feature(record: Record, mention: MentionRecord) -> dict[str, Any]:
         **{field: getattr(mention, field) for field in _PROPERTIES},
         # GIS attribute tables have no lists.
         "flags": " ".join(mention.flags),
-        **_given(meta=record.meta, predicted_by=record.predicted_by),
+        **_given(weight=record.weight, meta=record.meta, predicted_by=record.predicted_by),
     }
     shape = {"geometry": mention.geometry or point, **_given(bbox=mention.box)}
     return {"type": "Feature", **shape, "properties": properties}
@@ -102,7 +102,7 @@ def lgl(records: Iterable[Record]) -> Iterator[bytes]:
         meta = f"  {_tags(meta=json_text(record.meta))}\n" if record.meta else ""
         models = {"predicted_by": record.predicted_by, "assisted_by": record.assisted_by}
         yield (
-            f"<article{_attributes(docid=record.id, **models)}>\n"
+            f"<article{_attributes(docid=record.id, weight=record.weight, **models)}>\n"
             f"  <text>{_xml(record.text)}</text>\n{meta}"
             f'  <toponyms count="{len(mentions)}">\n{"".join(map(_toponym, mentions))}'
             "  </toponyms>\n</article>\n"

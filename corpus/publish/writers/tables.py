@@ -13,7 +13,7 @@ from corpus.text.tokens import split_tokens, tokenize
 
 _CSV_COLUMNS = """id text author author_location lang keyword status places created_at lat lon
     mentions answers disputes guarded meta experts discussion handle original_id original_author
-    original_handle predicted_by assisted_by""".split()
+    original_handle predicted_by assisted_by weight""".split()
 _GEOCORPORA_COLUMNS = (
     """feature_id tweet_id_str tweet_text tweet_created_at tweet_user_location tweet_user_timezone
     tweet_coordinates_latitude tweet_coordinates_longitude tweet_placeid char_position text
@@ -23,7 +23,7 @@ _GEOCORPORA_COLUMNS = (
 # What the published columns have no room for comes after them.
 _ADDED_TO_MENTION = """label osm_id local_id wikidata_id box geometry radius_km point_estimated
     proposed_by""".split()
-_ADDED_TO_MESSAGE = ["meta", "predicted_by", "assisted_by"]
+_ADDED_TO_MESSAGE = ["meta", "predicted_by", "assisted_by", "weight"]
 _NO_MENTION = [None] * (8 + len(FLAGS) + len(_ADDED_TO_MENTION))
 _FORMULA = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r]")
 # A formula that can do something: the rest merely start with a handle or a dash.
@@ -74,7 +74,7 @@ def geocorpora(records: Iterable[Record]) -> Iterator[bytes]:
         added = [json_text(record.meta), _inert(record.predicted_by), _inert(record.assisted_by)]
         for cells in [*map(_mention_cells, record.mentions or ())] or [_NO_MENTION]:
             number += 1
-            yield line([number, *tweet, *origin, *cells, *added])
+            yield line([number, *tweet, *origin, *cells, *added, record.weight])
 
 
 def _inert(cell: str | None) -> str | None:
