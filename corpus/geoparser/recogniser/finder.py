@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,15 @@ LEAST_CHANCE = 0.33
 
 Found = tuple[int, int, float]
 """A mention's start and end, and the chance that it is one."""
+
+
+class Expectations(NamedTuple):
+    """For each text, over all the spans that might be mentions."""
+
+    # The sum of their chances: how many mentions the text is expected to have.
+    mentions: NDArray[np.float64]
+    # The sum of their entropies in bits: 0 if all is clear, and 1 for each toss-up.
+    uncertainty: NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +91,13 @@ class BuiltInRecogniser:
             if is_grapheme_edge(texts[text], start) and is_grapheme_edge(texts[text], end):
                 found[text].append((start, end, round(chance, 3)))
         return found
+
+    def expect(self, texts: Sequence[str], languages: Sequence[str]) -> Expectations:
+        spans = self.possible_spans(Passage(texts, languages, place_names(), self.cuts))
+        chances = self.chances(spans).clip(1e-9, 1 - 1e-9)
+        bits = -chances * np.log2(chances) - (1 - chances) * np.log2(1 - chances)
+        sums = (np.bincount(spans.text, each, len(texts)).astype(float) for each in (chances, bits))
+        return Expectations(*sums)
 
     def possible_spans(self, passage: Passage) -> PossibleSpans:
         tokens = TokenEvidence(passage, Runs(passage), self.memory)
