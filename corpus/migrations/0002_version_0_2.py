@@ -357,6 +357,27 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.AddField(
+            model_name="message",
+            name="front",
+            field=models.BigIntegerField(db_default=0),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("front__lt", 0), ("wanted__gt", 0)),
+                fields=["project", "reopened", "front"],
+                name="message_open_front",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="message",
+            index=models.Index(
+                condition=models.Q(("front__lt", 0)),
+                fields=["project", "status", "front"],
+                name="message_front",
+            ),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

@@ -61,6 +61,8 @@ class Message(models.Model):
     claimed = models.PositiveSmallIntegerField(db_default=0)
     # When answers were last asked for again, in microseconds; such messages are served first.
     reopened = models.BigIntegerField(db_default=0)
+    # Below 0 once a manager has moved it to the front of the queue. The lowest goes first.
+    front = models.BigIntegerField(db_default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "source_id"], name="one_message")]
@@ -69,6 +71,16 @@ class Message(models.Model):
             models.Index(fields=["project", "status", "id"], name="message_stage"),
             models.Index(
                 fields=["project", "reopened", "id"], condition=Q(wanted__gt=0), name="message_open"
+            ),
+            models.Index(
+                fields=["project", "reopened", "front"],
+                condition=Q(wanted__gt=0, front__lt=0),
+                name="message_open_front",
+            ),
+            models.Index(
+                fields=["project", "status", "front"],
+                condition=Q(front__lt=0),
+                name="message_front",
             ),
         ]
 
