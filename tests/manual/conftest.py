@@ -1,0 +1,3 @@
+from tests.manual.pages import follow
+
+__all__ = ["follow"]
