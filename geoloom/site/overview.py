@@ -1,5 +1,6 @@
 """What a project's overview suggests doing next."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
@@ -7,13 +8,17 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
 
+from annotate.audit import audits
+from annotate.audit.options import FEWEST_LABELS
 from annotate.geocoding import seats
+from annotate.review import review_queue
 from annotate.tagging import pauses
 from corpus.models import Job, Project, Role, Status
 from corpus.store import status_machine
 from corpus.web import access
 from corpus.web.access import Access, UserRequest, page
 
+WORTH_A_LOOK = 0.25
 MEANINGS = {
     Status.TAGGING: "With the crowd",
     Status.DISPUTED: "No majority",
@@ -62,6 +67,7 @@ def next_steps(project: Project, user: User, counts: dict[str, int], manager: bo
     on_map = counts[Status.GEOCODING] + counts[Status.RECONCILING]
     awaiting = sum(seats.awaiting(project, user).values())
     add(awaiting, "Geocode {}", "Pick each place on the map.", "Open the map", "geocode")
+    steps += _checks(project, counts, manager)
     if manager:
         if on_map and project.experts == 2 and not project.memberships.values("pk")[1:]:
             why = "Each message needs two. To work alone, choose one expert in Settings."
@@ -71,6 +77,18 @@ def next_steps(project: Project, user: User, counts: dict[str, int], manager: bo
         why = "Take the corpus as it stands, or freeze it under Releases."
         add(counts[Status.COMPLETE], "Download {}", why, "Download", "export")
     return steps
+
+
+def _checks(project: Project, counts: dict[str, int], manager: bool) -> Iterator[Step]:
+    if review_queue.waiting(project).filter(chance__gte=WORTH_A_LOOK).exists():
+        why = "Some accepted messages are probably wrong. The most doubted come first."
+        yield Step("Review doubted messages", why, "Open review", "review")
+    if audits.open_audit(project):
+        why = "Label its messages blind. The figures appear when it is finished."
+        yield Step("Finish the audit", why, "Open the audit", "audits")
+    elif manager and counts[Status.COMPLETE] >= FEWEST_LABELS and not project.audits.exists():
+        why = "Labelling a random sample afresh tells you, and your readers, how good it is."
+        yield Step("Audit the corpus", why, "Open audits", "audits")
 
 
 @page(Access.EXPERT)
