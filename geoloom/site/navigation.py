@@ -1,62 +1,77 @@
-"""The side bar: headings, and under them (label, route name, who sees it)."""
+"""The side bar: the steps of a study in their order, each of which unfolds to its pages."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.template import Context, Library
 from django.urls import reverse
 
 from corpus.models import Project, Role
 from corpus.web import access
-from corpus.web.access import Access
 
 register = Library()
 
-# Folded away until one of its pages is open, so that the steps of a study stand out.
-MORE = "More"
-PROJECT = {
-    "": [("Overview", "project", Access.EXPERT), ("Messages", "messages", Access.EXPERT)],
-    "Collect": [("Import", "import", Access.MANAGER), ("Sample", "sample", Access.MANAGER)],
+
+class Link(NamedTuple):
+    label: str
+    route: str
+    for_experts: bool = False
+
+
+FIRST = [Link("Overview", "project", True), Link("Messages", "messages", True)]
+STEPS = {
+    "Collect": [Link("Import", "import"), Link("Sample", "sample")],
     "Tag": [
-        ("Workers", "workers", Access.MANAGER),
-        ("Batches", "batches", Access.MANAGER),
-        ("Disputes", "disputes", Access.EXPERT),
+        Link("Workers", "workers"),
+        Link("Batches", "batches"),
+        Link("Disputes", "disputes", True),
     ],
-    "Geocode": [("Workbench", "geocode", Access.EXPERT), ("Flagged", "flagged", Access.MANAGER)],
-    "Check": [("Review", "review", Access.EXPERT), ("Audit", "audits", Access.EXPERT)],
-    "Publish": [("Download", "export", Access.MANAGER), ("Releases", "releases", Access.MANAGER)],
-    "Manage": [
-        ("People", "people", Access.MANAGER),
-        ("Settings", "project_settings", Access.MANAGER),
+    "Geocode": [
+        Link("Workbench", "geocode", True),
+        Link("Flagged", "flagged"),
+        Link("Experts", "experts"),
+        Link("Study area", "study_area"),
     ],
-    MORE: [
-        ("Analysis", "analysis", Access.MANAGER),
-        ("Experts", "experts", Access.MANAGER),
-        ("Corpus map", "corpus_map", Access.EXPERT),
-        ("Study area", "study_area", Access.MANAGER),
-        ("Geoparsers", "evaluations", Access.MANAGER),
-        ("Locate", "locate", Access.MANAGER),
-        ("Withdraw", "withdrawals", Access.MANAGER),
+    "Check": [
+        Link("Review", "review", True),
+        Link("Audit", "audits", True),
+        Link("Analysis", "analysis"),
+        Link("Corpus map", "corpus_map", True),
     ],
+    "Publish": [
+        Link("Download", "export"),
+        Link("Releases", "releases"),
+        Link("Withdraw", "withdrawals"),
+    ],
+}
+OTHERS = {
+    "Models": [Link("Geoparsers", "evaluations"), Link("Locate", "locate")],
+    "Manage": [Link("People", "people"), Link("Settings", "project_settings")],
 }
 
 
 @register.inclusion_tag("sidebar.html", takes_context=True)
 def sidebar(context: Context, project: Project) -> dict[str, Any]:
-    request = context["request"]
-    manager = access.role_in(request.user, project) == Role.MANAGER
-    groups: dict[str, list[tuple[str, str]]] = {}
-    for heading, links in PROJECT.items():
-        for label, name, rule in links:
-            if manager or rule == access.Access.EXPERT:
-                groups.setdefault(heading, []).append((label, reverse(name, args=[project.slug])))
-    above = [url for links in groups.values() for _, url in links if request.path.startswith(url)]
-    current = max(above, key=len, default="")
-    more = groups.pop(MORE)
-    unfolded = not manager or any(url == current for _, url in more)
+    """An expert has few pages, so theirs is a plain list."""
+    request, groups = context["request"], STEPS | OTHERS
+    every = [*FIRST, *(link for links in groups.values() for link in links)]
+    urls = {link: reverse(link.route, args=[project.slug]) for link in every}
+    first = FIRST
+    if access.role_in(request.user, project) != Role.MANAGER:
+        first, groups = [link for link in every if link.for_experts], {}
+    current = max(
+        (url for url in urls.values() if request.path.startswith(url)), key=len, default=""
+    )
     return {
         "project": project,
-        "groups": groups,
         "current": current,
-        "more": more,
-        "unfolded": unfolded,
+        "first": [(link.label, urls[link]) for link in first],
+        "groups": [
+            {
+                "heading": heading,
+                "step": number if heading in STEPS else None,
+                "links": [(link.label, urls[link]) for link in links],
+                "open": any(urls[link] == current for link in links),
+            }
+            for number, (heading, links) in enumerate(groups.items(), 1)
+        ],
     }

@@ -1,12 +1,15 @@
 """The list of projects, and a project's overview and settings."""
 
+import re
 from typing import Any
 
+from anyascii import anyascii
 from django import forms
 from django.contrib import messages
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.text import slugify
 from django.views.decorators.http import require_POST
 
 from corpus.database import fetch
@@ -25,6 +28,7 @@ class SettingsForm(forms.ModelForm):
         super().__init__(*args, **kwargs)
         choices = [("", "Detect it in each message"), *language_names().items()]
         self.fields["language"].widget = forms.Select(choices=choices)
+        self.initial["agreement"] = float(self.instance.agreement)
 
     class Meta:
         model = Project
@@ -36,6 +40,24 @@ class SettingsForm(forms.ModelForm):
 
 
 class NewProjectForm(SettingsForm):
+    slug = forms.CharField(
+        label="Short name",
+        help_text="Used in links and commands. Left empty, it is made from the name.",
+        required=False,
+        max_length=50,
+    )
+
+    def clean(self) -> dict[str, Any] | None:
+        """Whatever is typed in either name gives a short name, such as floods-2026."""
+        given = self.cleaned_data
+        typed, name = given.get("slug", ""), given.get("name", "")
+        if not re.fullmatch(r"[\w-]+", typed, re.ASCII):
+            given["slug"] = slugify(anyascii(typed or name))[:50].strip("-")
+            given["name"] = name or typed
+        if not given["slug"] and "slug" not in self.errors:
+            self.add_error("name", "Give the project a name with some letters or digits in it.")
+        return super().clean()
+
     class Meta(SettingsForm.Meta):
         fields = ("slug", *SETTINGS)
 

@@ -6,6 +6,7 @@ from corpus.ingest.storage import store
 from corpus.jobs import queue
 from corpus.scoring import runs
 from tests.publishing.corpora import PARIS, PARIS_TEXAS, fires, record, release, write
+from tests.support.browser import open_from_sidebar
 from tests.support.projects import api_client, run_jobs
 
 
@@ -29,7 +30,7 @@ def test_download_release_score_and_browse_the_errors(
         page.get_by_role("button", name="Download").click()
     assert download.value.path().read_text().count("Paris\tB-LOC") == 10
 
-    page.get_by_role("link", name="Releases").click()
+    open_from_sidebar(page, "Releases")
     page.get_by_label("Version").fill("1.0")
     page.get_by_role("button", name="Make the release").click()
     finish_job(page)

@@ -1,5 +1,7 @@
 """Every page, on a phone and on a laptop, with long names and texts."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from django.test import Client
@@ -20,6 +22,18 @@ TEXT = f"Flood in Paris https://example.org/{LONG} " + "فيضان في الشا
 LEAVING = ("/audit/label/",)
 # A map's labels lie over a canvas, whose colours the checker cannot see.
 CHECKED = {"exclude": [[".leaflet-labels-pane"]]}
+# What a page says in its own words: not code, nor a user's text.
+PROSE = """() => {
+  const main = document.body.cloneNode(true);
+  for (const each of main.querySelectorAll("code, pre, script, textarea, .post, #swagger-ui")) {
+    each.remove();
+  }
+  return [...main.querySelectorAll("*")].flatMap((each) => [...each.childNodes])
+    .filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data).join(" ");
+}"""
+JARGON = re.compile(
+    r"\b(?:slug|[a-z]+(?:_[a-z0-9]+)+|PPL[A-Z0-9]*|ADM\d|PCLI|FAM|MTN)\b|\s--[a-z-]+"
+)
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
 
 
@@ -62,7 +76,7 @@ def pages_of(project, admin):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_no_page_scrolls_sideways_or_breaks_a_rule_of_accessibility(
+def test_no_page_scrolls_sideways_shows_a_code_or_breaks_a_rule_of_accessibility(
     live_server, new_page, admin_user, width
 ):
     urls = list(pages_of(fill_site(admin_user), admin_user))
@@ -77,6 +91,8 @@ def test_no_page_scrolls_sideways_or_breaks_a_rule_of_accessibility(
             page.wait_for_url(lambda now, url=url: not now.endswith(url))
         if page.evaluate(SIDEWAYS) > 0:
             faults.append(f"{url} scrolls sideways")
+        if jargon := set(JARGON.findall(page.evaluate(PROSE))):
+            faults.append(f"{url} says {sorted(jargon)}")
         for found in Axe().run(page, CHECKED).response["violations"]:
             faults.append(f"{url} {found['id']}: {found['nodes'][0]['html'][:100]}")
 

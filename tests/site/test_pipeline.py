@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, open_from_sidebar
 from tests.tagging.gestures import mouse_drag, touch_drag, word
 
 POSTS = "tweet_id,full_text\n1234567890123456789,🔥 Flood in New York\n2,Nothing to see\n"
@@ -73,7 +73,7 @@ def test_from_first_start_to_a_geocoded_download(geoloom, new_page, hands):
     owner.get_by_label("Username").fill("researcher")
     choose_password(owner, "Create account")
     use(owner, "link", "New project")
-    owner.get_by_label("Short name").fill("floods")
+    owner.get_by_label("Name", exact=True).fill("floods")
     use(owner, "button", "Create project")
 
     use(owner, "link", "Import")
@@ -83,7 +83,7 @@ def test_from_first_start_to_a_geocoded_download(geoloom, new_page, hands):
     use(owner, "button", "Import")
     expect(owner.locator(".stat", has_text="added")).to_contain_text("2", **PATIENCE)
 
-    use(owner, "link", "Workers")
+    open_from_sidebar(owner, "Workers", hands.use)
     owner.locator("#id_count").fill("5")
     use(owner, "button", "Make links")
     for link in owner.locator("#links").input_value().split():
@@ -94,19 +94,19 @@ def test_from_first_start_to_a_geocoded_download(geoloom, new_page, hands):
         expect(worker.get_by_text("Nothing is left for you")).to_be_visible(**PATIENCE)
         worker.close()
 
-    use(owner, "link", "People")
+    open_from_sidebar(owner, "People", hands.use)
     owner.get_by_label("User name").fill("colleague")
     use(owner, "button", "Add")
     colleague = visit(owner.locator(".notice code").inner_text())
     choose_password(colleague, "Save and sign in")
     hands.use(colleague.get_by_role("link", name="floods"))
     for expert in (owner, colleague):
-        use(expert, "link", "Workbench")
+        open_from_sidebar(expert, "Workbench", hands.use)
         expect(expert.locator("#text mark")).to_have_text(["New York"], **PATIENCE)
         hands.geocode(expert)
         expect(expert.locator("#idle")).to_contain_text("Nothing awaits you", **PATIENCE)
 
-    use(owner, "link", "Download")
+    open_from_sidebar(owner, "Download", hands.use)
     with owner.expect_download() as download:
         use(owner, "button", "Download")
     first, second = map(json.loads, download.value.path().read_text().splitlines())

@@ -105,3 +105,23 @@ def test_a_language_is_given_by_its_code_or_its_name(typed, code):
 def test_an_unknown_language_is_refused():
     with pytest.raises(Refusal, match="“germn” is not a language"):
         create_project(slug="floods", language="Germn")
+
+
+@pytest.mark.parametrize(
+    ("name", "short_name", "made"),
+    [
+        ("Floods in València, 2026", "", ("Floods in València, 2026", "floods-in-valencia-2026")),
+        ("", "My study", ("My study", "my-study")),
+        ("Наводнение", "", ("Наводнение", "navodnenie")),
+        ("Floods", "Study_B", ("Floods", "Study_B")),
+        (" ", "", None),
+    ],
+)
+def test_any_name_typed_on_the_page_gives_a_short_name(admin_client, name, short_name, made):
+    form = admin_client.get("/new-project/").context["form"]
+    defaults = {field.name: field.value() or "" for field in form}
+
+    page = admin_client.post("/new-project/", defaults | {"name": name, "slug": short_name})
+
+    assert Project.objects.values_list("name", "slug").first() == made
+    assert made or "Give the project a name" in page.text

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Locator, sync_playwright
 
 from tests.support.required import missing
 
@@ -70,3 +70,12 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert faults == []
+
+
+def open_from_sidebar(page, label, use=Locator.click):
+    """Follow a link of the side bar, unfolding its step first if need be."""
+    link = page.locator(".sidebar a").filter(has_text=label)
+    link.wait_for(state="attached")
+    if not link.is_visible():
+        use(link.locator("xpath=ancestor::details/summary"))
+    use(link)

@@ -12,6 +12,11 @@ document.addEventListener("submit", (event) => {
   else sentAt.set(form, performance.now());
 });
 
+// A field that is folded away cannot show why it stops the form.
+document.addEventListener("invalid", (event) => {
+  /** @type {Element} */ (event.target).closest("details")?.setAttribute("open", "");
+}, true);
+
 // The server would cut such an upload off without a page.
 const MOST_UPLOAD_BYTES = 2 * 1024 ** 3;
 
