@@ -30,7 +30,12 @@ _PACKED_WEIGHT = 4
 
 
 def plan_shards(
-    paths: Paths, count: int, *, columns: Columns | None = None, share_packed: int = 1
+    paths: Paths,
+    count: int,
+    *,
+    columns: Columns | None = None,
+    share_packed: int = 1,
+    smallest_bytes: int | None = None,
 ) -> list[Shard]:
     """About `count` shards of like size, fewer for small inputs, that hold each message once.
 
@@ -42,7 +47,7 @@ def plan_shards(
     for path, _ in files:
         with open_file(path) as file:
             sizes.append(Path(path).stat().st_size * (_PACKED_WEIGHT if packing(file) else 1))
-    target = max(SMALLEST_BYTES, sum(sizes) / count)
+    target = max(smallest_bytes or SMALLEST_BYTES, sum(sizes) / count)
     shards: list[Shard] = []
     filled = target
     for (path, found), size in zip(files, sizes, strict=True):
