@@ -1,6 +1,6 @@
 """The built-in geoparser's accuracy and speed. See docs/benchmarks/geoparser.md.
 
-    python -m benchmarks.geoparser DATA_FOLDER [PART...] [--spacy PYTHON]
+    python -m benchmarks.geoparser DATA_FOLDER [PART...] [--full] [--spacy PYTHON]
 
 The parts are `folds`, `unseen` and `speed`, and all run if none is named. PYTHON is the interpreter
 of an environment with spaCy and some of its small models. The gazetteer is GEOLOOM_HOME's.
@@ -8,6 +8,7 @@ of an environment with spaCy and some of its small models. The gazetteer is GEOL
 
 import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -119,7 +120,7 @@ def speed(name: str, records: list[Record], spacy: str | None, folder: Path) -> 
     rate = (len(records) - 20) / (time.process_time() - began)
     cells = [name, f"{len(records):,}", f"{command:.2f}", f"{rate:,.0f}", "", ""]
     if spacy and name in SPACY_MODELS:
-        script = Path(__file__).with_name("geoparser_spacy.py")
+        script = Path(__file__).with_name("_geoparser_spacy.py")
         done = subprocess.run(
             [spacy, script, SPACY_MODELS[name], texts], check=True, stdout=subprocess.PIPE
         )
@@ -148,6 +149,9 @@ def main(data: Path, parts: Sequence[str], spacy: str | None) -> None:
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser()
     arguments.add_argument("data", type=Path)
-    arguments.add_argument("parts", nargs="*", default=["speed", "folds", "unseen"])
-    arguments.add_argument("--spacy")
-    main(**vars(arguments.parse_args()))
+    arguments.add_argument("parts", nargs="*")
+    arguments.add_argument("--full", action="store_true", help="Also fit the weights anew.")
+    arguments.add_argument("--spacy", default=os.environ.get("GEOLOOM_SPACY"))
+    asked = arguments.parse_args()
+    usual = ["speed", "folds", "unseen"] if asked.full else ["speed"]
+    main(asked.data, asked.parts or usual, asked.spacy)

@@ -17,6 +17,8 @@ from typing import Any
 import httpx
 import psutil
 
+SERVICES = ("DATABASE_URL", "CELERY_BROKER_URL", "SOLR_URL")
+
 
 class Server:
     """A process group that listens on loopback."""
@@ -64,7 +66,9 @@ def free_port() -> int:
 class Home:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.env = {**os.environ, "GEOLOOM_HOME": str(folder / "home")}
+        # A benchmark must never write into a real site's database, queue or index.
+        own = {name: value for name, value in os.environ.items() if name not in SERVICES}
+        self.env = {**own, "GEOLOOM_HOME": str(folder / "home")}
 
     def run(self, *arguments: Any) -> str:
         line = [sys.executable, "-m", "geoloom", *map(str, arguments)]
