@@ -4,8 +4,12 @@ The paper splats message by message. Here each leaf's Gaussian is computed once 
 as the term was used in that leaf. Maps are sparse, in strips of neighbouring leaves.
 """
 
+from typing import Any
+
 import numpy as np
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
@@ -19,6 +23,7 @@ MAP = np.dtype([("strip", "<u4"), ("unit", "<f4"), ("levels", "<u2", STRIP)])
 # In a product, no term counts for less than this much of a single use's peak. Without a floor the
 # 3h cut-off leaves most products zero everywhere.
 FLOOR = 1e-5
+MOST_FACTORS = int(300 / np.log10(1 + 1 / FLOOR))
 # A bandwidth that would join more pairs of leaves than this is too wide for the data.
 MOST_PAIRS = 40_000_000
 
@@ -35,26 +40,32 @@ def affordable(xyz: NDArray, h_km: float) -> bool:
 
 def splats(xyz: NDArray, h_km: float) -> sparse.bsr_array:
     """Row i is one message at leaf i: K(d / h) / h at every leaf within 3h."""
-    tree, reach = KDTree(xyz), float(sphere.chord(3 * h_km))
-    parts = []
-    for first in range(0, len(xyz), 2048):
-        some = KDTree(xyz[first : first + 2048])
-        pairs = some.sparse_distance_matrix(tree, reach, output_type="ndarray")
-        km = sphere.kilometres(pairs["v"].astype(np.float32))
-        heights = (np.exp(-0.5 * (km / h_km) ** 2) * peak_of_one_use(h_km)).astype(np.float32)
-        shape = some.n, -(-len(xyz) // STRIP) * STRIP
-        rows = sparse.coo_array((heights, (pairs["i"], pairs["j"])), shape=shape)
-        parts.append(rows.tobsr((1, STRIP)))
-    starts = np.cumsum(np.concatenate([[0], *(np.diff(part.indptr) for part in parts)]))
-    data, strips = (
-        np.concatenate([getattr(p, name) for p in parts]) for name in ("data", "indices")
-    )
-    return sparse.bsr_array((data, strips, starts), shape=(len(xyz), shape[1]))
+    strips, reach = -(-len(xyz) // STRIP), float(sphere.chord(3 * h_km))
+    # [strip, axis, lane]. The last strip is filled up with points that are near nothing.
+    lanes = np.full((strips * STRIP, 3), np.nan)
+    lanes[: len(xyz)] = xyz
+    lanes = np.ascontiguousarray(lanes.reshape(strips, STRIP, 3).transpose(0, 2, 1))
+    boxes = np.nanmin(lanes, 2), np.nanmax(lanes, 2)
+    starts, chords = np.zeros(len(xyz) + 1, np.int32), np.empty((0, STRIP), np.float32)
+    _chords(lanes, *boxes, reach, starts, np.empty(0, np.int32), chords)
+    near, heights = np.empty(starts[-1], np.int32), np.empty((starts[-1], STRIP), np.float32)
+    _chords(lanes, *boxes, reach, starts, near, heights)
+    for first in range(0, len(heights), 4096):
+        some = heights[first : first + 4096]
+        gaussian = np.exp(-0.5 * (sphere.kilometres(np.abs(some)) / h_km) ** 2)
+        some[:] = gaussian * np.float32(peak_of_one_use(h_km)) * (some >= 0)
+    return sparse.bsr_array((heights[:, None], near, starts), shape=(len(xyz), strips * STRIP))
 
 
-def strips_kept(counts: KeyedRows, product: bool) -> NDArray[np.int64]:
-    """A sum is decided by the maps' peaks, whereas a product also needs their skirts."""
-    return np.full(len(counts.keys), 128) if product else np.minimum(4 * counts.sizes, 48)
+def strips_kept(
+    counts: KeyedRows, product: bool, cells: NDArray | None = None
+) -> NDArray[np.int64]:
+    """A sum is decided by the maps' peaks, whereas a product also needs their skirts.
+
+    Counts that are summed by leaf come with the number of each term's `cells`.
+    """
+    cells = counts.sizes if cells is None else cells
+    return np.full(len(cells), 128) if product else np.minimum(4 * cells, 48)
 
 
 def build_maps(
@@ -65,7 +76,7 @@ def build_maps(
     rows = np.empty(np.minimum(most, strips).sum(), MAP)
     sizes = np.zeros(len(counts.keys), np.int64)
     times = counts.rows["count"].astype(np.float32)
-    parts = kernel.indptr.astype(np.int64), kernel.indices.astype(np.int64), kernel.data.ravel()
+    parts = frozen(kernel.indptr), frozen(kernel.indices), frozen(kernel.data.ravel())
     _splat(frozen(counts.starts), leaves, times, *parts, strips, most, rows, sizes)
     return KeyedRows.sized(counts.keys, sizes, rows[: sizes.sum()])
 
@@ -97,6 +108,72 @@ def find_peaks(
     return leaves, heights
 
 
+@njit(cache=True, nogil=True)
+def _chords(
+    lanes: NDArray,
+    lows: NDArray,
+    highs: NDArray,
+    reach: float,
+    starts: NDArray,
+    near: NDArray,
+    chords: NDArray,
+) -> None:
+    """For each leaf, the strips that hold a leaf within reach, and the chords to those leaves.
+
+    The chord to any other is a little below zero. Without room for them, they are only counted.
+    """
+    touching, squares = np.empty(len(lanes), np.int64), np.empty(STRIP)
+    written = count = 0
+    for leaf in range(len(starts) - 1):
+        own = leaf // STRIP
+        if leaf % STRIP == 0:
+            count = 0
+            for strip in range(len(lanes)):
+                gap = -np.inf
+                for axis in range(3):
+                    gap = max(gap, lows[own, axis] - highs[strip, axis])
+                    gap = max(gap, lows[strip, axis] - highs[own, axis])
+                touching[count] = strip
+                count += gap <= reach
+        x, y, z = lanes[own, :, leaf % STRIP]
+        for strip in touching[:count]:
+            within = 0
+            for lane in range(len(squares)):
+                east, north = lanes[strip, 0, lane] - x, lanes[strip, 1, lane] - y
+                squares[lane] = east**2 + north**2 + (lanes[strip, 2, lane] - z) ** 2
+                within += squares[lane] <= reach**2
+            if within and len(near):
+                near[written] = strip
+                for lane in range(len(squares)):
+                    inside = squares[lane] <= reach**2
+                    chords[written, lane] = np.sqrt(squares[lane]) if inside else -1e-9
+            written += within > 0
+        starts[leaf + 1] = written
+
+
+@intrinsic
+def _add_strip(_: Any, surface: Any, strip: Any, kernel: Any, part: Any, times: Any) -> Any:
+    """Add a multiple of one strip to another. Numba would not use vector instructions."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        lanes = ir.VectorType(ir.FloatType(), STRIP)
+
+        def address(argument: int) -> Any:
+            array = context.make_array(signature.args[argument])(context, builder, values[argument])
+            return builder.gep(
+                builder.bitcast(array.data, lanes.as_pointer()), [values[argument + 1]]
+            )
+
+        factors = ir.Constant(lanes, None)
+        for lane in range(STRIP):
+            factors = builder.insert_element(factors, values[4], ir.IntType(32)(lane))
+        added = builder.fmul(builder.load(address(2), align=4), factors, flags=["contract"])
+        total = builder.fadd(builder.load(address(0), align=4), added, flags=["contract"])
+        builder.store(total, address(0), align=4)
+
+    return types.void(surface, types.int64, kernel, types.int64, types.float32), emit
+
+
 @njit(cache=True, nogil=True, fastmath=True)
 def _splat(
     starts: NDArray,
@@ -111,7 +188,7 @@ def _splat(
     sizes: NDArray,
 ) -> None:
     surface, tops = np.zeros((strips, STRIP), np.float32), np.empty(strips, np.float32)
-    touched, touched_by = np.empty(strips, np.int64), np.full(strips, -1, np.int64)
+    touched, touched_by = np.empty(strips + 1, np.uint64), np.full(strips, -1, np.int64)
     written = 0
     for term in range(len(sizes)):
         count, uses, here, most = 0, 0.0, np.float32(0), kept[term]
@@ -120,12 +197,11 @@ def _splat(
             if row + 1 < starts[term + 1] and leaves[row + 1] == leaves[row]:
                 continue
             for part in range(kernel_starts[leaves[row]], kernel_starts[leaves[row] + 1]):
-                strip = np.uint64(kernel_strips[part])
-                if touched_by[strip] != term:
-                    touched_by[strip], touched[count] = term, strip
-                    count += 1
-                for lane in range(STRIP):
-                    surface[strip, lane] += here * kernel[np.uint64(part * STRIP + lane)]
+                strip = np.uint64(kernel_strips[np.uint64(part)])
+                touched[count] = strip
+                count += touched_by[strip] != term
+                touched_by[strip] = term
+                _add_strip(surface, strip, kernel, part, here)  # type: ignore[call-arg]
             uses, here = uses + here, np.float32(0)
         low = high = np.float32(0)
         for number in range(count):
@@ -167,11 +243,12 @@ def _peaks(
     heights: NDArray,
 ) -> None:
     strips = len(xyz) // STRIP + 1
-    surface = np.zeros(strips * STRIP, np.float32)
+    surface, products = np.zeros(strips * STRIP, np.float32), np.ones(strips * STRIP)
     touched, touched_by = np.empty(strips, np.int64), np.full(strips, -1, np.int64)
     for message in range(len(leaves)):
-        count = 0
+        count = factors = 0
         for term in range(starts[message], starts[message + 1]):
+            factors += spans[term, 1] > spans[term, 0]
             for row in range(spans[term, 0], spans[term, 1]):
                 strip, unit = np.int64(rows[row]["strip"]), rows[row]["unit"]
                 if touched_by[strip] != message:
@@ -179,11 +256,22 @@ def _peaks(
                     count += 1
                     for lane in range(STRIP):
                         surface[strip * STRIP + lane] = 0
-                for lane in range(STRIP):
-                    value = unit * np.float32(rows[row]["levels"][lane])
-                    if floor and value:
-                        value = np.log(np.float32(1) + value / np.float32(floor))
-                    surface[strip * STRIP + lane] += value
+                levels, first = rows[row]["levels"], np.uint64(strip * STRIP)
+                if floor:
+                    step = unit / floor
+                    for lane in range(STRIP):
+                        products[first + np.uint64(lane)] *= 1 + step * levels[lane]
+                else:
+                    for lane in range(STRIP):
+                        surface[first + np.uint64(lane)] += unit * np.float32(levels[lane])
+            # One logarithm serves as many factors as a double can hold.
+            if floor and (factors == MOST_FACTORS or term + 1 == starts[message + 1]):
+                factors = 0
+                for number in range(count):
+                    for leaf in range(touched[number] * STRIP, (touched[number] + 1) * STRIP):
+                        if products[leaf] > 1:
+                            surface[leaf] += np.log(products[leaf])
+                            products[leaf] = 1
         last = -1
         for peak in range(leaves.shape[1]):
             best, highest = -1, np.float32(0)

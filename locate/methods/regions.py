@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from corpus.geo import sphere
 from locate.methods import grid
-from locate.methods.tables import KeyedRows
+from locate.methods.tables import KeyedRows, run_starts
 
 # The distances at which evidence is weighed.
 SCALES_KM = (2, 10, 40, 161, 1000)
@@ -76,23 +76,32 @@ def leaf_limit(messages: int) -> int:
     return max(1, round(messages ** (1 / 3) / 1.7), messages // 20_000)
 
 
-def survey(totals: KeyedRows, most: int | None = None) -> Regions:
+def survey(totals: KeyedRows, most: int | None = None, sums: NDArray | None = None) -> Regions:
+    """A row may stand for several cells of one leaf, if `sums` has each row's unit vectors."""
     cells, counts = totals.rows["cell"], totals.rows["count"]
     first, depth = grid.split(cells, counts, most or leaf_limit(int(counts.sum())))
     members = first.searchsorted(cells, "right") - 1
     leaves = np.zeros(len(first), LEAF)
     leaves["first"], leaves["depth"] = first, depth
     leaves["messages"] = weights = np.bincount(members, counts)
-    leaves["xyz"] = xyz = sphere.centroids(grid.centres(cells), counts, members, len(first))
+    sums = grid.centres(cells) * counts[:, None] if sums is None else sums
+    leaves["xyz"] = xyz = sphere.centroids(sums, np.ones(len(cells)), members, len(first))
     leaves["nearby"] = nearby = _nearby(xyz, weights / weights.sum(), first)
     leaves["region"] = region = _regions(xyz, weights)
     order = np.lexsort((-nearby[:, :3].sum(1), region))
     hubs = order[region[order].searchsorted(np.arange(region.max() + 1))]
-    membership = np.zeros((len(hubs), len(first)), np.float32)
-    membership[region, np.arange(len(first))] = weights / np.bincount(region, weights)[region]
-    apart = 2 - 2 * xyz @ xyz[hubs].T
-    overlap = np.stack([membership @ (apart <= reach).astype(np.float32) for reach in REACH])
-    return Regions(leaves, hubs, overlap)
+    return Regions(leaves, hubs, _overlap(xyz, weights, region, xyz[hubs]))
+
+
+def _overlap(xyz: NDArray, weights: NDArray, regions: NDArray, hubs: NDArray) -> NDArray:
+    overlap = np.zeros((len(REACH), len(hubs), len(hubs)), np.float32)
+    order = np.argsort(regions, kind="stable")
+    for region, members in enumerate(np.split(order, run_starts(regions[order])[1:])):
+        apart = 2 - 2 * xyz[members] @ hubs.T
+        near = np.flatnonzero(apart.min(0) <= REACH[-1])
+        shares = weights[members] / weights[members].sum()
+        overlap[:, region, near] = shares @ (apart[:, near] <= REACH[:, None, None])
+    return overlap
 
 
 def _nearby(xyz: NDArray, shares: NDArray, first: NDArray) -> NDArray:
