@@ -19,13 +19,21 @@ class KeyedRows:
     @classmethod
     def sized(cls, keys: NDArray, sizes: NDArray, rows: NDArray) -> Self:
         """Keys without rows are left out."""
-        return cls(keys[sizes > 0], offsets(sizes[sizes > 0]), rows)
+        if not sizes.all():
+            keys, sizes = keys[sizes > 0], sizes[sizes > 0]
+        return cls(keys, offsets(sizes), rows)
 
     @classmethod
     def grouped(cls, keys: NDArray, rows: NDArray) -> Self:
         """From one sorted key a row."""
         firsts = run_starts(keys)
         return cls(keys[firsts], np.append(firsts, len(keys)), rows)
+
+    @classmethod
+    def collected(cls, keys: NDArray, rows: NDArray) -> Self:
+        """From one key a row, in any order."""
+        order = np.argsort(keys, kind="stable")
+        return cls.grouped(keys[order], rows.take(order, 0))
 
     @property
     def sizes(self) -> NDArray[np.int64]:
@@ -44,19 +52,34 @@ class KeyedRows:
 
     def only(self, keys: NDArray) -> Self:
         """A copy with just these keys, which are sorted and distinct."""
+        if len(self.keys):
+            keys = keys[key_range(keys, self.keys[0], self.keys[-1])]
         spans = self.spans(keys)
         return self.sized(keys, spans[:, 1] - spans[:, 0], self.rows.take(expand(spans), 0))
 
     def between(self, low: int, high: int) -> "KeyedRows":
-        """A copy with the keys from `low` to `high`, inclusive."""
+        """A view of the keys from `low` to `high`, inclusive."""
         keys = key_range(self.keys, low, high)
-        starts = self.starts[keys.start : keys.stop + 1]
+        return self.key_slice(keys.start, keys.stop)
+
+    def key_slice(self, first: int, end: int) -> "KeyedRows":
+        """A view of the keys at these positions."""
+        starts = self.starts[first : end + 1]
         rows = self.rows[starts[0] : starts[-1]]
-        return KeyedRows(self.keys[keys].copy(), starts - starts[0], rows.copy())
+        return KeyedRows(self.keys[first:end], starts - starts[0], rows)
+
+    def row_range(self, first: int, end: int) -> "KeyedRows":
+        """A view of the rows at these positions, which may begin and end within a key's run."""
+        rows = self.rows[first:end]
+        if not len(rows):
+            return self.key_slice(0, 0)
+        low, high = self.starts.searchsorted([first, first + len(rows) - 1], "right")
+        starts = np.clip(self.starts[low - 1 : high + 1] - first, 0, len(rows))
+        return KeyedRows(self.keys[low - 1 : high], starts, rows)
 
     def where(self, kept: NDArray[np.bool_]) -> Self:
-        rows = self.rows.compress(np.repeat(kept, self.sizes), 0)
-        return self.sized(self.keys, self.sizes * kept, rows)
+        sizes = self.sizes
+        return self.sized(self.keys[kept], sizes[kept], self.rows.compress(kept.repeat(sizes), 0))
 
 
 def joined(tables: Sequence[KeyedRows]) -> KeyedRows:
@@ -64,8 +87,20 @@ def joined(tables: Sequence[KeyedRows]) -> KeyedRows:
     return KeyedRows(
         np.concatenate([table.keys for table in tables]),
         offsets(np.concatenate([table.sizes for table in tables])),
-        np.concatenate([table.rows for table in tables]),
+        _end_to_end([table.rows for table in tables]),
     )
+
+
+def _end_to_end(parts: Sequence[NDArray]) -> NDArray:
+    # As plain bytes, since NumPy would copy records field by field.
+    whole = np.concatenate([np.ascontiguousarray(part).view(np.uint8) for part in parts])
+    return whole.view(parts[0].dtype)
+
+
+def gathered(tables: Sequence[KeyedRows]) -> KeyedRows:
+    """One table with all the rows of each key."""
+    every = joined(tables)
+    return KeyedRows.collected(np.repeat(every.keys, every.sizes), every.rows)
 
 
 def empty(dtype: np.dtype) -> KeyedRows:
@@ -86,6 +121,12 @@ def run_starts(values: NDArray) -> NDArray[np.int64]:
     fresh = np.ones(len(values), bool)
     fresh[1:] = values[1:] != values[:-1]
     return np.flatnonzero(fresh)
+
+
+def distinct(values: NDArray) -> NDArray:
+    """As `np.unique`, which is several times slower on hashes."""
+    values = np.sort(values)
+    return values[run_starts(values)]
 
 
 def places_in_runs(values: NDArray) -> NDArray[np.int64]:

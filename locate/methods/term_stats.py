@@ -12,11 +12,13 @@ from scipy import sparse
 from locate.methods import grid
 from locate.methods.counts import uses as total_uses
 from locate.methods.regions import REACH, SCALES_KM, Regions
-from locate.methods.tables import KeyedRows, frozen
+from locate.methods.tables import KeyedRows, offsets
 
 MOST_MODES = 8
 # A term's modes are sought among this many of its uses, evenly drawn along the quadkey curve.
 SAMPLE = 64
+# One of those: its cell, the cell's leaf, and the share of the term's uses that it stands for.
+DRAWN = np.dtype([("cell", "<u4"), ("leaf", "<u4"), ("share", "<f4")])
 ACCENT_STEP = 1 / 16
 SCALES = len(SCALES_KM)
 MODE = np.dtype(
@@ -36,77 +38,83 @@ def log_byte(counts: NDArray) -> NDArray[np.uint8]:
     return np.minimum(np.log(np.maximum(counts, 1)) * 16, 255).astype(np.uint8)
 
 
-def damped(counts: KeyedRows) -> NDArray[np.float32]:
-    """Many uses in one cell are mostly one author's habit, and weigh less than as many apart."""
-    return np.sqrt(counts.rows["count"], dtype=np.float32)
-
-
-def find_modes(counts: KeyedRows, voices: KeyedRows, leaves: NDArray) -> KeyedRows:
-    """Both tables have the same terms. `leaves` has the leaf of each row of `counts`."""
+def find_modes(drawn: KeyedRows, cells: NDArray, voices: KeyedRows) -> KeyedRows:
+    """Both tables have the same terms, each of which was used in so many `cells`."""
     uses = total_uses(voices)
-    room = int(np.minimum(counts.sizes, MOST_MODES).sum())
-    sizes, picks = np.zeros(len(uses), np.int64), np.zeros(room, np.int64)
-    shares, focus = np.zeros((room, SCALES), np.uint8), np.zeros((len(uses), SCALES), np.uint8)
-    xyz = grid.centres(counts.rows["cell"])
-    _modes(frozen(counts.starts), xyz, damped(counts), sizes, picks, shares, focus)
-    rows = np.zeros(sizes.sum(), MODE)
-    picks = picks[: len(rows)]
-    rows["xyz"], rows["leaf"], rows["share"] = xyz[picks], leaves[picks], shares[: len(rows)]
     loudest = np.maximum.reduceat(voices.rows["count"], voices.starts[:-1]) / uses
-    amounts = [log_byte(amount) for amount in (uses, counts.sizes, voices.sizes)]
-    about = np.column_stack([*amounts, (loudest * 255).astype(np.uint8), focus])
-    rows["term"] = np.repeat(about, sizes, axis=0)
-    return KeyedRows.sized(counts.keys, sizes, rows)
+    amounts = [log_byte(amount) for amount in (uses, cells, voices.sizes)]
+    about = np.column_stack([*amounts, (loudest * 255).astype(np.uint8)])
+    rows = np.empty(np.minimum(cells, MOST_MODES).sum(), MODE)
+    sizes = np.zeros(len(uses), np.int64)
+    _modes(drawn.starts, drawn.rows, grid.centres(drawn.rows["cell"]), about, sizes, rows)
+    return KeyedRows.sized(drawn.keys, sizes, rows[: sizes.sum()])
 
 
-def find_accents(counts: KeyedRows, leaves: NDArray, atlas: Regions) -> KeyedRows:
-    parts = damped(counts), atlas.leaves["region"][leaves], counts.starts
-    by_region = sparse.csr_array(parts, shape=(len(counts.keys), len(atlas.hubs)))
-    return KeyedRows(counts.keys, np.arange(len(counts.keys) + 1), accents_of(by_region, atlas))
+def find_accents(by_leaf: KeyedRows, weights: NDArray, kept: NDArray, atlas: Regions) -> KeyedRows:
+    """Of the `kept` terms, from their counts by leaf and a weight for each of those."""
+    sizes = by_leaf.sizes
+    rows = np.flatnonzero(kept.repeat(sizes))
+    regions = np.ascontiguousarray(atlas.leaves["region"])[by_leaf.rows["cell"][rows]]
+    keys = by_leaf.keys[kept]
+    accents = _accents(offsets(sizes[kept]), regions, weights[rows], atlas)
+    return KeyedRows(keys, np.arange(len(keys) + 1), accents)
 
 
 def accents_of(by_region: sparse.csr_array, atlas: Regions) -> NDArray[np.int8]:
+    starts, regions = by_region.indptr.astype(np.int64), by_region.indices.astype(np.uint16)
+    return _accents(starts, regions, by_region.data, atlas)
+
+
+def _accents(starts: NDArray, regions: NDArray, weights: NDArray, atlas: Regions) -> NDArray:
     nearness = [np.eye(len(atlas.hubs), dtype=np.float32), *atlas.overlap[2:]]
-    kernel = sum(near / (atlas.prior @ near + 1e-4) for near in nearness) / len(nearness)
-    rows = np.empty(by_region.shape, np.int8)
-    for first in range(0, len(rows), 2048):
-        block = by_region[first : first + 2048].toarray()
-        total = block.sum(1, keepdims=True)
-        doubt = 0.02 + 2 / (2 + np.sqrt(total))
-        lift = np.log(block @ kernel * ((1 - doubt) / total) + doubt)
-        rows[first : first + 2048] = np.clip(np.rint(lift / ACCENT_STEP), -127, 127)
+    kernel = np.mean([near / (atlas.prior @ near + 1e-4) for near in nearness], axis=0)
+    rows = np.empty((len(starts) - 1, len(atlas.hubs)), np.int8)
+    # A few terms at a time, so that they stay in the processor's cache.
+    for first in range(0, len(rows), 256):
+        lift = np.zeros(rows[first : first + 256].shape, np.float32)
+        _lifts(starts[first : first + 257], regions, weights, kernel, lift)
+        np.log(lift, out=lift)
+        lift /= ACCENT_STEP
+        rows[first : first + 256] = np.clip(np.rint(lift, out=lift), -127, 127, out=lift)
     return rows
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _modes(
-    starts: NDArray,
-    xyz: NDArray,
-    weights: NDArray,
-    sizes: NDArray,
-    picks: NDArray,
-    shares: NDArray,
-    focus: NDArray,
+def _lifts(
+    starts: NDArray, regions: NDArray, weights: NDArray, kernel: NDArray, lifts: NDArray
 ) -> None:
-    rows = np.empty(SAMPLE, np.int64)
+    """How much likelier each term makes each region, with some doubt for a term of few uses."""
+    masses, used = np.zeros(len(kernel), np.float32), np.empty(len(kernel) + 1, np.uint16)
+    for term in range(len(lifts)):
+        count, total = 0, np.float32(0)
+        for row in range(starts[term], starts[term + 1]):
+            used[count] = regions[row]
+            count += masses[regions[row]] == 0
+            masses[regions[row]] += weights[row]
+            total += weights[row]
+        doubt = np.float32(0.02 + 2 / (2 + np.sqrt(total)))
+        for other in range(len(kernel)):
+            lifts[term, other] = doubt
+        for number in range(count):
+            region = used[number]
+            share, masses[region] = masses[region] * (np.float32(1) - doubt) / total, 0
+            for other in range(len(kernel)):
+                lifts[term, other] += share * kernel[region, other]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _modes(
+    starts: NDArray, drawn: NDArray, xyz: NDArray, about: NDArray, sizes: NDArray, modes: NDArray
+) -> None:
+    focus = np.empty(SCALES, np.uint8)
     x, y, z, mass, apart, merit = np.empty((6, SAMPLE), np.float32)
     within = np.empty((SAMPLE, SCALES), np.float32)
     written = 0
     for term in range(len(sizes)):
-        first, end, total, size = starts[term], starts[term + 1], 0.0, 0
-        for row in range(first, end):
-            total += weights[row]
-        reached, drawn = 0.0, 0
-        for row in range(first, end):
-            share = weights[row] / total
-            if end - first > SAMPLE:
-                reached += share
-                due = min(int(reached * SAMPLE + 0.5), SAMPLE)
-                share, drawn = (due - drawn) / SAMPLE, due
-            if share > 0:
-                x[size], y[size], z[size] = xyz[row, 0], xyz[row, 1], xyz[row, 2]
-                rows[size], mass[size] = row, share
-                size += 1
+        first, size = starts[term], starts[term + 1] - starts[term]
+        for a in range(size):
+            x[a], y[a], z[a] = xyz[first + a, 0], xyz[first + a, 1], xyz[first + a, 2]
+            mass[a] = drawn[first + a]["share"]
         for a in range(size):
             merit[a] = 0
             for b in range(size):
@@ -122,7 +130,7 @@ def _modes(
             for a in range(size):
                 pairs += mass[a] * max(within[a, scale] - mass[a], 0)
                 every += mass[a] * (1 - mass[a])
-            focus[term, scale] = int(254 * min(pairs / (every + 1e-4), 1))
+            focus[scale] = int(254 * min(pairs / (every + 1e-4), 1))
         while sizes[term] < MOST_MODES:
             a = 0
             for b in range(size):
@@ -131,9 +139,15 @@ def _modes(
             # A word used everywhere has no mode worth a guess, but keeps one to describe it.
             if merit[a] <= 0 or (sizes[term] > 0 and merit[a] < 0.15):
                 break
-            picks[written] = rows[a]
+            mode = modes[written]
+            mode["leaf"] = drawn[first + a]["leaf"]
+            for axis in range(3):
+                mode["xyz"][axis] = xyz[first + a, axis]
+            for fact in range(4):
+                mode["term"][fact] = about[term, fact]
             for scale in range(SCALES):
-                shares[written, scale] = int(254 * within[a, scale] + 0.5)
+                mode["share"][scale] = int(254 * within[a, scale] + 0.5)
+                mode["term"][4 + scale] = focus[scale]
             written += 1
             sizes[term] += 1
             for b in range(size):

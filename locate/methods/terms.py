@@ -36,11 +36,17 @@ _STEPS = np.zeros((0x110000, 2), np.uint64)
 
 
 @dataclass(frozen=True)
-class Terms:
+class TermKeys:
     """The distinct terms of many texts. Those of text i are `starts[i]:starts[i + 1]`."""
 
     starts: NDArray[np.int64]
     keys: NDArray[np.uint64]
+
+
+@dataclass(frozen=True)
+class Terms(TermKeys):
+    """With how each was written."""
+
     styles: NDArray[np.uint8]
     # Where each term stands in `source`.
     spans: NDArray[np.int32]

@@ -88,9 +88,6 @@ def _publish_without(hashes: NDArray, model: StoredModel, target: Path) -> None:
     Arrays(target).save(clusters=kept, forgotten=forgotten)
     for path in model.arrays.folder.iterdir():
         if not (target / path.name).exists():
-            with suppress(OSError):
-                (target / path.name).hardlink_to(path)
-                continue
-            shutil.copy2(path, target)
+            Arrays(target).adopt(path)
     changes = {"arrays": target.name, "authors": len(kept.keys)}
     publish(target.parent, msgspec.structs.replace(model.manifest, **changes))

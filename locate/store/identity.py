@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 from pathlib import Path
 
@@ -51,10 +51,11 @@ def key_check(key: bytes) -> int:
 
 
 def hash_authors(authors: Sequence[str | None], key: bytes) -> NDArray[np.uint64]:
-    hashes = dict.fromkeys(authors, NO_AUTHOR)
+    hashes, keyed = dict.fromkeys(authors, NO_AUTHOR), blake2b(key=key, digest_size=8)
     for author in hashes:
-        if author and (name := author.strip().encode(errors="replace")):
-            hashes[author] = int.from_bytes(blake2b(name, key=key, digest_size=8).digest())
+        if author and (name := author.strip().encode("utf-8", "replace")):
+            (own := keyed.copy()).update(name)
+            hashes[author] = int.from_bytes(own.digest())
     return np.array([hashes[author] for author in authors], np.uint64)
 
 
@@ -64,10 +65,14 @@ def seconds(records: Sequence[Record]) -> NDArray[np.int64]:
 
 
 def fingerprints(texts: Sequence[str], lat: NDArray, lon: NDArray) -> NDArray[np.uint64]:
-    digests = [blake2b(text.encode(errors="replace"), digest_size=8).digest() for text in texts]
     north, east = (np.rint((axis + 180) * 1e5).astype(np.uint64) for axis in (lat, lon))
     point = (north << np.uint64(32) | east) * np.uint64(BASE) >> np.uint64(40)
-    return np.frombuffer(b"".join(digests), "<u8") & ~POINT_BITS | point
+    return hash_texts(texts) & ~POINT_BITS | point
+
+
+def hash_texts(texts: Iterable[str]) -> NDArray[np.uint64]:
+    digests = [blake2b(text.encode("utf-8", "replace"), digest_size=8).digest() for text in texts]
+    return np.frombuffer(b"".join(digests), "<u8")
 
 
 def among(prints: NDArray, seen: NDArray, anywhere: NDArray | bool = False) -> NDArray[np.bool_]:

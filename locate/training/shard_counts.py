@@ -2,9 +2,10 @@
 
 import secrets
 from collections import Counter
+from collections.abc import Iterator
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import msgspec
@@ -12,57 +13,94 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.base.chunks import weighed_chunks
+from corpus.base.progress import Progress, unwatched
 from corpus.readers.context import Columns
 from corpus.readers.post_kinds import is_automatic
 from corpus.readers.shards import Shard, read_shard
 from corpus.text.records import Record
 from locate.methods import counts, grid, history, terms
 from locate.methods.model import NO_AUTHOR, NO_TIME
-from locate.methods.tables import offsets
+from locate.methods.network import prepare_process
+from locate.methods.tables import KeyedRows, distinct, offsets
 from locate.store import identity
 from locate.store.arrays import Arrays
 from locate.store.folder import name_digest
+from locate.training.runs import VISIT_ROWS
 
-CHUNK_MESSAGES = 150_000
-CHUNK_CHARACTERS = 12_000_000
+# A batch of records stays in the processor's cache. A chunk holds only arrays, of this many bytes.
+BATCH_MESSAGES, BATCH_CHARACTERS = 2000, 400_000
+CHUNK_BYTES = 40_000_000
 MESSAGE = np.dtype([("author", "<u8"), ("cell", "<u4"), ("voice", "u1"), ("visit", history.VISIT)])
+COUNTING = "Counting terms"
 
 
-def count_shard(work: str, shard: Shard, columns: Columns, base: str | None) -> dict[str, Any]:
+class Batch(NamedTuple):
+    messages: NDArray
+    # In UTF-8, each followed by a zero.
+    texts: NDArray[np.uint8]
+    keys: NDArray[np.uint64]
+    # How many of the keys each message has.
+    sizes: NDArray[np.int64]
+
+
+def count_shard(
+    work: str, shard: Shard, columns: Columns, base: str | None, progress: Progress = unwatched
+) -> dict[str, Any]:
     """Write the shard's chunks under new names, so that two runs of it cannot collide."""
+    prepare_process()
     shared = Arrays(Path(work))
-    key, forgotten = identity.read_key(shared.folder), shared.array("forgotten")
-    deleted = msgspec.json.decode((shared.folder / "deleted.json").read_bytes(), type=set[str])
-    digests = msgspec.json.decode((shared.folder / "barred.json").read_bytes(), type=set[str])
-    seen = Arrays(Path(base)).array("seen") if base else np.zeros(0, np.uint64)
     tally: Counter[str] = Counter()
     reports: list[Any] = []
-    names = []
-    read = read_shard(shard, columns=columns, reports=reports, strict=True)
-    for chunk in weighed_chunks(
-        read, lambda each: len(each.text), CHUNK_CHARACTERS, CHUNK_MESSAGES
-    ):
-        placed = [record for record in chunk if record.lat is not None and record.lon is not None]
-        records = [r for r in placed if r.id not in deleted and not is_automatic(r)]
+    records = read_shard(shard, columns=columns, reports=reports, strict=True)
+    batches = _batches(records, shared, Arrays(Path(base)) if base else None, tally, progress)
+    names, rows = [], 0
+    for chunk in weighed_chunks(batches, lambda b: sum(part.nbytes for part in b), CHUNK_BYTES):
+        names.append(f"chunk-{secrets.token_hex(8)}")
+        whole = Batch(*map(np.concatenate, zip(*chunk, strict=True)))
+        chunk.clear()
+        rows += len(whole.keys) + VISIT_ROWS * len(whole.messages)
+        _write(shared / names[-1], whole)
+        del whole
+    return {"chunks": names, "rows": rows, "tally": tally, "reports": reports}
+
+
+def _batches(
+    read: Iterator[Record],
+    work: Arrays,
+    base: Arrays | None,
+    tally: Counter[str],
+    progress: Progress,
+) -> Iterator[Batch]:
+    """The messages to learn from. `tally` counts them, and the others by why they are left out."""
+    key, forgotten = identity.read_key(work.folder), work.array("forgotten")
+    digests = msgspec.json.decode((work.folder / "barred.json").read_bytes(), type=set[str])
+    has_deletions = len(work.array("deleted")) > 0
+    for batch in weighed_chunks(read, lambda r: len(r.text), BATCH_CHARACTERS, BATCH_MESSAGES):
+        progress(tally["read"], None, COUNTING)
+        standing = placed = [r for r in batch if r.lat is not None and r.lon is not None]
+        if has_deletions:
+            ids, deleted = identity.hash_texts([r.id for r in placed]), work.array("deleted")
+            standing = list(compress(placed, (~identity.among(ids, deleted)).tolist()))
+        records = [record for record in standing if not is_automatic(record)]
         texts = [record.text for record in records]
         messages = _describe(records, texts, key)
-        barred = np.isin(messages["author"], forgotten)
+        barred = identity.among(messages["author"], forgotten)
         if digests:
             barred |= np.array([name_digest(r.author or "") in digests for r in records], bool)
-        kept = ~barred & ~identity.among(messages["visit"]["print"], seen)
-        gone = sum(record.id in deleted for record in placed) if deleted else 0
+        kept = ~barred
+        if base:
+            kept &= ~identity.among(messages["visit"]["print"], base.array("seen"))
         tally.update(
-            read=len(chunk),
-            without_point=len(chunk) - len(placed),
-            automatic=len(placed) - len(records) - gone,
-            forgotten=int(barred.sum()) + gone,
+            read=len(batch),
+            without_point=len(batch) - len(placed),
+            automatic=len(standing) - len(records),
+            forgotten=int(barred.sum()) + len(placed) - len(standing),
             already_known=int((~kept & ~barred).sum()),
             learned=int(kept.sum()),
         )
-        if kept.any():
-            names.append(f"chunk-{secrets.token_hex(8)}")
-            _write(shared / names[-1], messages[kept], list(compress(texts, kept.tolist())))
-    return {"chunks": names, "tally": tally, "reports": reports}
+        if texts := list(compress(texts, kept.tolist())):
+            cut = terms.cut(texts)
+            yield Batch(messages[kept], packed(texts), cut.keys.copy(), np.diff(cut.starts))
 
 
 def _describe(records: list[Record], texts: list[str], key: bytes) -> NDArray:
@@ -79,21 +117,27 @@ def _describe(records: list[Record], texts: list[str], key: bytes) -> NDArray:
     return messages
 
 
-def _write(chunk: Arrays, messages: NDArray, texts: list[str]) -> None:
-    named, encoded = messages[messages["author"] != NO_AUTHOR], [text.encode() for text in texts]
+def _write(chunk: Arrays, batch: Batch) -> None:
+    messages = batch.messages
+    named = np.flatnonzero(messages["author"] != NO_AUTHOR)
     chunk.save(
-        **counts.count_terms(terms.cut(texts), messages),
+        **counts.count_terms(terms.TermKeys(offsets(batch.sizes), batch.keys), messages),
         totals=counts.count_cells(messages["cell"]),
-        visits=history.in_order(named["author"], named["visit"]),
-        seen=np.sort(messages["visit"]["print"]),
+        visits=KeyedRows.collected(messages["author"][named], messages["visit"].take(named)),
+        seen=distinct(messages["visit"]["print"]),
         # Which messages to hold out is known only once every shard has been read.
         messages=messages,
-        texts=np.frombuffer(b"".join(encoded), np.uint8),
-        text_starts=offsets(np.fromiter(map(len, encoded), np.int64)),
+        texts=batch.texts,
     )
 
 
+def packed(texts: list[str]) -> NDArray[np.uint8]:
+    """The readers let no zero into a text."""
+    return np.frombuffer("\0".join([*texts, ""]).encode(), np.uint8)
+
+
 def texts_at(chunk: Arrays, rows: NDArray) -> list[str]:
-    content, starts = chunk.array("texts").data, chunk.array("text_starts")
-    spans = zip(starts[rows].tolist(), starts[rows + 1].tolist(), strict=True)
-    return [str(content[start:end], "utf-8") for start, end in spans]
+    content = chunk.array("texts")
+    ends = np.append(-1, np.flatnonzero(content == 0))
+    spans, data = zip((ends[rows] + 1).tolist(), ends[rows + 1].tolist(), strict=True), content.data
+    return [str(data[start:end], "utf-8") for start, end in spans]

@@ -4,8 +4,10 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 import numpy as np
@@ -19,8 +21,7 @@ from corpus.readers.deletions import deleted_ids
 from corpus.readers.shards import Shard, merge_reports
 from locate.methods import counts, density, history
 from locate.methods.network import prepare_process
-from locate.methods.regions import survey
-from locate.methods.tables import KeyedRows
+from locate.methods.tables import distinct
 from locate.store import identity
 from locate.store.arrays import Arrays
 from locate.store.folder import (
@@ -32,18 +33,15 @@ from locate.store.folder import (
     publish,
 )
 from locate.store.model import FAMILIAR, StoredModel, open_model
-from locate.training import runs, trials
-from locate.training.blocks import Plan, finish_blocks, merge_block
-from locate.training.folds import choose_folds
-from locate.training.shard_counts import count_shard
+from locate.training import blocks, runs, totals, trials
+from locate.training.blocks import Plan, merge_block
+from locate.training.folds import Fold, folds_of, hold_out
+from locate.training.shard_counts import COUNTING, count_shard
+from locate.training.work import made_once
 
-BLOCKS_FINISHED_TOGETHER = 8
-# How often a training that tunes itself calls `Runner.step`.
-STEPS = 17
-
-
-def _in_turn(function: Callable[..., Any], calls: Sequence[dict[str, Any]], note: str) -> list[Any]:
-    return [function(**arguments) for arguments in calls]
+# At most how often tuning says what it does next.
+TUNING_STEPS = 19
+_MERGED, _FINISHED = (*counts.TABLES, "seen", "modes", "accents"), ("maps", "clusters")
 
 
 @dataclass
@@ -51,13 +49,28 @@ class Runner:
     """How steps are carried out: by default here, one after another, in silence."""
 
     # Calls a function with each set of arguments, anywhere, and returns the results in order.
-    spread: Callable[[Callable[..., Any], Sequence[dict[str, Any]], str], list[Any]] = _in_turn
+    spread: Callable[[Callable[..., Any], Sequence[dict[str, Any]], str], list[Any]] | None = None
     progress: Progress = unwatched
-    steps_done: int = 0
 
-    def step(self, note: str) -> None:
-        self.steps_done += 1
-        self.progress(min(self.steps_done, STEPS), STEPS + 1, note)
+    def run(
+        self, function: Callable[..., Any], calls: Sequence[dict[str, Any]], note: str
+    ) -> list[Any]:
+        """A lone call needs no other process, and here it can tell how far it has come."""
+        if self.spread and len(calls) > 1:
+            return self.spread(function, calls, note)
+        return [function(**arguments, progress=self.progress) for arguments in calls]
+
+    def steps(self, total: int) -> Callable[[str], None]:
+        """A function to call at the start of each step of a stage."""
+        done = count(1)
+        return lambda note: self.progress(min(next(done), total), total + 1, note)
+
+
+class Counted(NamedTuple):
+    chunks: list[Arrays]
+    messages: int
+    # About how many rows their tables have.
+    rows: int
 
 
 def train(
@@ -82,26 +95,26 @@ def train(
     runner = runner or Runner()
     with new_version(folder) as target:
         base = open_model(folder) if update else None
-        shared = Arrays(work)
-        _begin(shared, folder, shards)
-        (work / "barred.json").write_bytes(msgspec.json.encode(list(barred)))
+        own = Arrays(work) / "training"
+        _begin(own, folder, shards, barred, runner)
         source = str(base.arrays.folder) if base else None
         calls = [
-            {"work": str(work), "shard": shard, "columns": columns or {}, "base": source}
+            {"work": str(own.folder), "shard": shard, "columns": columns or {}, "base": source}
             for shard in shards
         ]
-        counted = runner.spread(count_shard, calls, "Counting terms")
+        counted = runner.run(count_shard, calls, COUNTING)
         tally: Counter[str] = Counter(learned=0)
         for each in counted:
             tally.update(each["tally"])
         problems = merge_reports([report for each in counted for report in each["reports"]])
-        chunks = [shared / name for each in counted for name in each["chunks"]]
+        chunks = [own / name for each in counted for name in each["chunks"]]
         if chunks:
             # A model is added to as it was made: with the gazetteer's names or without.
             wanted = base.manifest.gazetteer if base else gazetteer
             edition = open_gazetteer(runner.progress).edition if wanted else ""
-            manifest = _build(shared, chunks, base, edition, given, runner, Arrays(target))
-            if not private_folder(folder) and (key := identity.key_file(work)):
+            new = Counted(chunks, tally["learned"], sum(each["rows"] for each in counted))
+            manifest = _build(own, new, base, edition, given, runner, Arrays(target))
+            if not private_folder(folder) and (key := identity.key_file(own.folder)):
                 shutil.copy(key, target)
             publish(folder, manifest)
         elif base:
@@ -120,7 +133,9 @@ def _nothing_learned(tally: Counter[str]) -> str:
     )
 
 
-def _begin(work: Arrays, folder: Path, shards: Sequence[Shard]) -> None:
+def _begin(
+    work: Arrays, folder: Path, shards: Sequence[Shard], barred: Collection[str], runner: Runner
+) -> None:
     """A model keeps its key and its forgotten authors, even when trained afresh."""
     before = open_model(folder).arrays if is_model(folder) else None
     forgotten = before.array("forgotten") if before else np.zeros(0, np.uint64)
@@ -128,83 +143,69 @@ def _begin(work: Arrays, folder: Path, shards: Sequence[Shard]) -> None:
         shutil.copy(key, work.folder)
     elif not before:
         identity.make_key(work.folder)
-    work.save(forgotten=forgotten)
-    deleted = deleted_ids({piece["path"] for shard in shards for piece in shard})
-    (work.folder / "deleted.json").write_bytes(msgspec.json.encode(deleted))
+    paths, deleted = {piece["path"] for shard in shards for piece in shard}, []
+    for done, path in enumerate(paths):
+        runner.progress(done, len(paths), "Looking for deleted posts")
+        deleted.append(identity.hash_texts(deleted_ids([path])))
+    work.save(forgotten=forgotten, deleted=distinct(np.concatenate([forgotten[:0], *deleted])))
+    (work.folder / "barred.json").write_bytes(msgspec.json.encode(list(barred)))
 
 
 def _build(
     work: Arrays,
-    chunks: list[Arrays],
+    new: Counted,
     base: StoredModel | None,
     edition: str,
     given: Settings,
     runner: Runner,
     target: Arrays,
 ) -> ModelManifest:
-    runner.step("Building the grid")
-    before = base.manifest.messages if base else 0
-    new = _sum_totals(chunks)
-    totals = counts.add([new, base.arrays.table("totals")]) if base else new
-    work.save(atlas=(atlas := survey(totals)))
-    folds = choose_folds(chunks, new, before)
-    tuned_on = sum(len(fold.xyz) for fold in folds)
-    if base and tuned_on < base.manifest.tuned_on / 2:
-        folds, tuned_on = [], base.manifest.tuned_on
-    trials.prepare(work, folds, totals)
-
-    sources = _few_sources(work, chunks, runner)
+    sources = _few_sources(work, new.chunks, runner)
+    shared, folds = _survey(work, new, sources, base, runner)
+    bases = [base.arrays] if base else []
+    rows = new.rows + runs.rows_in(bases, "counts.rows") + runs.rows_in(bases, "seen")
     plan = Plan(
-        chunks=[str(source.folder) for source in sources],
+        shared=str(shared.folder),
+        sources=[str(source.folder) for source in sources],
         base=str(base.arrays.folder) if base else None,
-        messages=int(counts.uses(totals)[0]),
+        messages=new.messages + (base.manifest.messages if base else 0),
         trials=len(folds),
-        blocks=runs.block_count([*sources, *([base.arrays] if base else [])]),
+        sections=rows // blocks.SECTION_ROWS + 1,
     )
-    common: dict[str, Any] = {"path": plan.write(work.folder)}
-    calls = [{**common, "block": block} for block in range(plan.blocks)]
-    blocks = [Arrays(Path(path)) for path in runner.spread(merge_block, calls, "Merging counts")]
+    calls = [{"plan": msgspec.to_builtins(plan), "section": n} for n in range(plan.sections)]
+    merged = [Arrays(Path(path)) for path in runner.run(merge_block, calls, runs.MERGING)]
+    for source in sources:
+        source.delete(*counts.TABLES, "seen")
 
-    earlier = base.knowledge.clusters if base else history.NO_CLUSTERS
+    earlier, atlas = base.knowledge.clusters if base else history.NO_CLUSTERS, shared.atlas()
     if base:
         settings, networks = base.manifest.settings, base.knowledge.networks
-        familiar = base.knowledge.familiar
+        familiar, tuned_on = base.knowledge.familiar, base.manifest.tuned_on
         # Clusters that were made with one radius cannot be carried on with another.
         given = Settings(None, None, settings.k1_km, settings.k2)
         if not density.affordable(atlas.xyz, settings.h_km or 0):
             settings = replace(settings, h_km=trials.bandwidths(atlas.xyz, None)[0])
     if folds:
+        step, tuned_on = runner.steps(TUNING_STEPS), sum(len(fold.xyz) for fold in folds)
         settings, networks, familiar = trials.tune(
-            work, folds, sources, blocks, bool(edition), earlier, given, runner.step
+            shared, folds, sources, merged, bool(edition), earlier, given, step
         )
 
-    numbered = [(str(block.folder), number) for number, block in enumerate(blocks)]
-    groups = [
-        dict(numbered[first : first + BLOCKS_FINISHED_TOGETHER])
-        for first in range(0, len(blocks), BLOCKS_FINISHED_TOGETHER)
-    ]
-    common["settings"] = msgspec.to_builtins(settings)
-    calls = [{**common, "blocks": group} for group in groups]
-    folders = runner.spread(finish_blocks, calls, "Splatting maps and clustering histories")
-    finished = [
-        Arrays(Path(folder, str(number)))
-        for folder, group in zip(folders, groups, strict=True)
-        for number in sorted(group.values())
-    ]
+    assert settings.h_km
+    kernel = blocks.write_kernel(shared, settings.h_km)
+    chosen = {"kernel": kernel, "settings": msgspec.to_builtins(settings)}
+    calls = [call | chosen | {"merged": str(merged[n].folder)} for n, call in enumerate(calls)]
+    finished = runner.run(blocks.finish_blocks, calls, blocks.FINISHING)
 
-    runner.step("Writing the model")
-    target.save(atlas=atlas, totals=totals)
-    (target.folder / FAMILIAR).write_bytes(msgspec.json.encode(familiar))
+    tick = partial(runner.steps(len(_MERGED + _FINISHED) * plan.sections), "Writing the model")
+    for name in _MERGED:
+        target.join(name, merged, tick)
+    for name in _FINISHED:
+        target.join(name, [Arrays(Path(folder)) for folder in finished], tick)
+    target.join("totals", [shared])
+    target.save(atlas=atlas, forgotten=work.array("forgotten"))
     target.save(**{f"net-{name}": network for name, network in networks.items()})
-    target.join_arrays("seen", blocks)
-    for tables, sources in (
-        ((*counts.TABLES, "modes", "accents"), blocks),
-        (("maps", "clusters"), finished),
-    ):
-        for table in tables:
-            target.join_tables(table, sources)
-            runner.step("Writing the model")
-    shutil.copy(work.path("forgotten"), target.folder)
+    (target.folder / FAMILIAR).write_bytes(msgspec.json.encode(familiar))
     return ModelManifest(
         arrays=target.folder.name,
         key_check=identity.key_check(identity.read_key(work.folder)),
@@ -224,13 +225,34 @@ def _few_sources(work: Arrays, sources: list[Arrays], runner: Runner) -> list[Ar
         calls = [
             {"work": str(work.folder), "folders": some} for some in chunks_of(folders, runs.FAN_IN)
         ]
-        merged = runner.spread(runs.merge_run, calls, "Merging counts into runs")
+        merged = runner.run(runs.merge_run, calls, "Merging counts into runs")
         sources = [Arrays(Path(folder)) for folder in merged]
     return sources
 
 
-def _sum_totals(chunks: list[Arrays]) -> KeyedRows:
-    totals = chunks[0].table("totals")
-    for first in range(1, len(chunks), 32):
-        totals = counts.add([totals, *(c.table("totals") for c in chunks[first : first + 32])])
-    return totals
+def _survey(
+    work: Arrays, new: Counted, sources: list[Arrays], base: StoredModel | None, runner: Runner
+) -> tuple[Arrays, list[Fold]]:
+    """The folder of the grid and the trials, which the sections share; and the trials' folds."""
+    before, bases = (base.manifest.messages, [base.arrays]) if base else (0, [])
+    step = runner.steps(3)
+
+    def fill(target: Arrays) -> None:
+        step("Building the grid")
+        with target.appending() as into:
+            for piece in runs.summed([*sources, *bases], "totals", runs.Hashes()):
+                into.add(totals=piece)
+        target.save(atlas=totals.atlas_of(totals.pieces_of(target), new.messages + before))
+        step("Holding out the latest messages")
+        cells = (rows for source in sources for rows in totals.pieces_of(source))
+        hold_out(new.chunks, cells, before, target)
+
+    shared = made_once(work, "shared", [str(each.folder) for each in (*sources, *bases)], fill)
+    for chunk in new.chunks:
+        chunk.delete("messages", "texts")
+    folds = folds_of(shared, new.messages, before)
+    if base and sum(len(fold.xyz) for fold in folds) < base.manifest.tuned_on / 2:
+        return shared, []
+    step("Preparing the trials")
+    trials.prepare(shared, folds, new.messages + before)
+    return shared, folds

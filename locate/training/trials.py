@@ -1,9 +1,8 @@
 """Self-tuning: models that lack the held-out messages, and the settings that do best on those."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +14,15 @@ from locate.methods.calibration import Trial
 from locate.methods.familiarity import Familiar
 from locate.methods.model import NO_AUTHOR, LocationModel
 from locate.methods.network import Network
-from locate.methods.regions import survey
-from locate.methods.tables import KeyedRows, empty, joined
+from locate.methods.tables import KeyedRows, distinct, empty, joined, key_range
 from locate.store.arrays import Arrays
 from locate.store.folder import COMBINATIONS, Settings
+from locate.store.identity import among
 from locate.store.model import floor_of
+from locate.training import totals
+from locate.training.blocks import maps_of
 from locate.training.folds import Fold
+from locate.training.runs import VISIT_ROWS, Hashes
 
 # A tie, which is usual with a handful of messages, goes to the first.
 BANDWIDTHS_KM = (25, 10, 4, 1.5, 50)
@@ -35,14 +37,15 @@ class Tuning(NamedTuple):
     familiar: Familiar
 
 
-def prepare(work: Arrays, folds: Sequence[Fold], totals: KeyedRows) -> None:
-    """Leave in the work folder what the blocks need to build each trial's tables."""
+def prepare(shared: Arrays, folds: Sequence[Fold], messages: int) -> None:
+    """Leave in the shared folder what the sections need to build each trial's tables."""
     for number, fold in enumerate(folds):
-        cells, asked = fold.withheld["cell"], np.unique(fold.questions.terms.keys)
-        mapped = np.unique(fold.questions[_sample(fold, folds)].terms.keys)
+        asked = distinct(fold.questions.terms.keys)
+        mapped = distinct(fold.questions[_sample(fold, folds)].terms.keys)
         withheld = counts.count_terms(terms.cut(fold.texts), fold.withheld)
-        (work / f"trial-{number}").save(
-            atlas=survey(counts.subtract(totals, counts.count_cells(cells))),
+        cells = totals.pieces_of(shared, less=counts.count_cells(fold.withheld["cell"]))
+        (shared / f"trial-{number}").save(
+            atlas=totals.atlas_of(cells, messages - len(fold.withheld)),
             **{name: table.only(asked) for name, table in withheld.items()},
             asked=asked,
             mapped=mapped[mapped & terms.KIND_BITS == terms.WORD],
@@ -54,10 +57,10 @@ def _sample(fold: Fold, folds: Sequence[Fold]) -> NDArray:
 
 
 def tune(
-    work: Arrays,
+    shared: Arrays,
     folds: Sequence[Fold],
-    chunks: Sequence[Arrays],
-    blocks: Sequence[Arrays],
+    sources: Sequence[Arrays],
+    sections: Sequence[Arrays],
     gazetteer: bool,
     earlier: KeyedRows,
     given: Settings,
@@ -66,53 +69,63 @@ def tune(
     networks: dict[str, Network] = {}
     trials, words = [], []
     for number, fold in enumerate(folds):
-        own = work / f"trial-{number}"
-        modes, accents, counted = (
-            joined([(block / own.folder.name).table(name) for block in blocks])
-            for name in ("modes", "accents", "words")
-        )
+        own = shared / f"trial-{number}"
+        words.append([section / own.folder.name for section in sections])
+        modes, accents = (_whole(name, words[-1], own) for name in ("modes", "accents"))
         maps, clusters = empty(density.MAP), history.NO_CLUSTERS
         knowledge = LocationModel(own.atlas(), modes, accents, maps, clusters, networks, gazetteer)
         trials.append(Trial(knowledge, fold.questions, fold.xyz))
-        words.append(counted)
 
     step("Choosing the cluster radius")
     k2 = given.k2 or history.K2
-    k1_km, trials = _choose_radius(trials, folds, chunks, earlier, given.k1_km, k2)
-    step("Choosing the bandwidth")
+    k1_km, trials = _choose_radius(trials, folds, sources, earlier, given.k1_km, k2)
     samples = [
         Trial(trial.knowledge, trial.questions[rows := _sample(fold, folds)], trial.xyz[rows])
         for trial, fold in zip(trials, folds, strict=True)
     ]
     given = Settings(given.h_km, given.combine, k1_km, k2)
-    settings, mapped = _choose_bandwidth(samples, words, given, work.atlas().xyz)
+    settings, mapped = _choose_bandwidth(samples, words, given, shared.atlas().xyz, step)
     parts = calibration.parts_of(trials)
     calibration.fit_networks(parts, calibration.parts_of(mapped), floor_of(settings), step)
     return Tuning(settings, networks, calibration.describe_familiar(parts))
 
 
+def _whole(name: str, sections: Sequence[Arrays], trial: Arrays) -> KeyedRows:
+    trial.delete(name)
+    trial.join(name, sections)
+    return trial.table(name)
+
+
+def _pasts(fold: Fold, sources: Sequence[Arrays]) -> Iterator[tuple[Hashes, KeyedRows]]:
+    """The visits of a fold's authors that its trial may know, a block at a time."""
+    authors = np.setdiff1d(fold.questions.authors, np.uint64(NO_AUTHOR))
+    size = sum(int(np.diff(source.table("visits").spans(authors)).sum()) for source in sources)
+    withheld = np.sort(fold.withheld["visit"]["print"])
+    for block in Hashes().blocks(VISIT_ROWS * size):
+        some = authors[key_range(authors, *block)]
+        visits = history.merge_visits([source.table("visits").only(some) for source in sources])
+        kept = ~among(visits.rows["print"], withheld)
+        yield block, KeyedRows.grouped(visits.keys[visits.owners[kept]], visits.rows[kept])
+
+
 def _choose_radius(
     trials: list[Trial],
     folds: Sequence[Fold],
-    chunks: Sequence[Arrays],
+    sources: Sequence[Arrays],
     earlier: KeyedRows,
     given_km: float | None,
     k2: int,
 ) -> tuple[float, list[Trial]]:
-    pasts = []
-    for fold in folds:
-        authors = np.setdiff1d(fold.questions.authors, np.uint64(NO_AUTHOR))
-        visits = history.merge_visits([chunk.table("visits").only(authors) for chunk in chunks])
-        kept = ~np.isin(visits.rows["print"], fold.withheld["visit"]["print"])
-        past = KeyedRows.grouped(visits.keys[visits.owners[kept]], visits.rows[kept])
-        pasts.append((past, earlier.only(authors)))
-    options = {
-        km: [
-            _knowing(trial, clusters=history.cluster(past, km, k2, before))
-            for trial, (past, before) in zip(trials, pasts, strict=True)
+    radii = [given_km] if given_km else CLUSTER_RADII_KM
+    options: dict[float, list[Trial]] = {km: [] for km in radii}
+    for trial, fold in zip(trials, folds, strict=True):
+        before = earlier.only(distinct(fold.questions.authors))
+        blocks = [
+            [history.cluster(past, km, k2, before.between(*block)) for km in options]
+            for block, past in _pasts(fold, sources)
         ]
-        for km in ([given_km] if given_km else CLUSTER_RADII_KM)
-    }
+        for km, clusters in zip(options, zip(*blocks, strict=True), strict=True):
+            options[km].append(_knowing(trial, clusters=joined(clusters)))
     best = max(
         options, key=lambda km: calibration.score(options[km], partial(paper.clusters, most=1))
     )
@@ -120,7 +133,11 @@ def _choose_radius(
 
 
 def _choose_bandwidth(
-    samples: list[Trial], words: list[KeyedRows], given: Settings, xyz: NDArray
+    samples: list[Trial],
+    words: list[list[Arrays]],
+    given: Settings,
+    xyz: NDArray,
+    step: Callable[[str], None],
 ) -> tuple[Settings, list[Trial]]:
     """Start sum and product at one bandwidth, and walk outwards with each while that helps."""
     widths = bandwidths(xyz, given.h_km)
@@ -129,28 +146,32 @@ def _choose_bandwidth(
     def kernels(h_km: float) -> list[Any]:
         return [density.splats(sample.knowledge.atlas.xyz, h_km) for sample in samples]
 
-    def attempt(h_km: float, combine: str | None) -> tuple[int, Settings, list[Trial]]:
+    # The score, the settings and the maps of the best attempt. Maps are large, so no others stay.
+    best: tuple[int, Settings, list[Trial]] = -1, given, []
+
+    def attempt(h_km: float, combine: str) -> int:
+        nonlocal best
+        step("Choosing the bandwidth")
         settings, mapped = Settings(h_km, combine, given.k1_km, given.k2), []
-        for sample, counted, kernel in zip(samples, words, kernels(h_km), strict=True):
-            leaves = counted.rows["cell"].astype(np.int64)
-            most = density.strips_kept(counted, combine == "product")
-            mapped.append(_knowing(sample, maps=density.build_maps(counted, leaves, kernel, most)))
-        guess = partial(paper.peaks, floor=floor_of(settings), most=1)
-        return calibration.score(mapped, guess), settings, mapped
+        for sample, sections, kernel in zip(samples, words, kernels(h_km), strict=True):
+            maps = [m for each in sections for m in maps_of(each, kernel, combine == "product")]
+            mapped.append(_knowing(sample, maps=joined(maps)))
+        score = calibration.score(mapped, partial(paper.peaks, floor=floor_of(settings), most=1))
+        if score > best[0]:
+            best = score, settings, mapped
+        return score
 
     combinations = [given.combine] if given.combine else COMBINATIONS
-    starts = [attempt(widths[0], combine) for combine in combinations]
-    results = []
-    for best in starts:
-        if best[0] < 0.9 * max(start[0] for start in starts):
+    starts = {combine: attempt(widths[0], combine) for combine in combinations}
+    for combine, reached in starts.items():
+        if reached < 0.9 * max(starts.values()):
             continue
         for side in ([w for w in widths if w < widths[0]], [w for w in widths if w > widths[0]]):
             for h_km in side:
-                if (other := attempt(h_km, best[1].combine))[0] <= best[0]:
+                if (score := attempt(h_km, combine)) <= reached:
                     break
-                best = other
-        results.append(best)
-    return max(results, key=itemgetter(0))[1:]
+                reached = score
+    return best[1:]
 
 
 def bandwidths(xyz: NDArray, given_km: float | None) -> list[float]:

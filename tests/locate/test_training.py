@@ -11,7 +11,7 @@ from locate.options import METHODS
 from locate.store.erasure import forget
 from locate.store.folder import Settings, read_manifest
 from locate.store.model import open_model
-from locate.training import runs, trainer
+from locate.training import blocks, runs, totals, trainer
 from tests.locate.making import MIAMI, TOKYO, VENICE, ask, at, km_from, learn
 
 pytestmark = pytest.mark.usefixtures("quick_fits")
@@ -28,7 +28,9 @@ def test_any_sharding_and_order_gives_the_same_model(tmp_path, monkeypatch):
     random.Random(0).shuffle(records)
     monkeypatch.setattr(runs, "BLOCK_ROWS", 2500)
     monkeypatch.setattr(runs, "FAN_IN", 2)
-    monkeypatch.setattr(trainer, "BLOCKS_FINISHED_TOGETHER", 2)
+    monkeypatch.setattr(blocks, "SECTION_ROWS", 6000)
+    monkeypatch.setattr(blocks, "TERMS_AT_ONCE", 300)
+    monkeypatch.setattr(totals, "CELLS_AT_ONCE", 70)
 
     learn(tmp_path / "cut", records[:7], records[7:300], records[300:])
 
