@@ -23,6 +23,8 @@ from locate.store.folder import (
 )
 from locate.store.model import StoredModel, open_model, pending_authors
 
+CLUSTERS_AT_ONCE = 250_000
+
 
 def forget(folder: Path, author: str) -> int:
     """Erase an author's history and bar it from later training. Returns the clusters erased."""
@@ -58,7 +60,7 @@ def erase_pending(folder: Path) -> None:
     with suppress(BeingTrained), new_version(folder) as target:
         model = open_model(folder)
         hashes = np.array(list(model.pending), np.uint64)
-        if np.isin(hashes, model.arrays.array("clusters.keys")).any():
+        if identity.among(hashes, model.arrays.array("clusters.keys")).any():
             _publish_without(hashes, model, target)
         for author in model.pending:
             (private / f"{author}.pending").unlink()
@@ -77,17 +79,17 @@ def prepare_key(folder: Path) -> Path:
 
 
 def _clusters_of(hashes: NDArray, model: StoredModel) -> int:
-    clusters = model.knowledge.clusters
-    return len(clusters.where(np.isin(clusters.keys, hashes)).rows)
+    return int(np.diff(model.knowledge.clusters.spans(np.unique(hashes))).sum())
 
 
 def _publish_without(hashes: NDArray, model: StoredModel, target: Path) -> None:
-    clusters = model.knowledge.clusters
-    kept = clusters.where(~np.isin(clusters.keys, hashes))
-    forgotten = np.union1d(model.arrays.array("forgotten"), hashes[hashes != NO_AUTHOR])
-    Arrays(target).save(clusters=kept, forgotten=forgotten)
+    gone, stored = np.union1d(hashes, np.array(list(model.pending), np.uint64)), Arrays(target)
+    with stored.appending() as into:
+        for block in model.arrays.blocks("clusters", CLUSTERS_AT_ONCE, CLUSTERS_AT_ONCE):
+            into.add(clusters=block.where(~identity.among(block.keys, gone)))
+    stored.save(forgotten=np.union1d(model.arrays.array("forgotten"), hashes[hashes != NO_AUTHOR]))
     for path in model.arrays.folder.iterdir():
         if not (target / path.name).exists():
-            Arrays(target).adopt(path)
-    changes = {"arrays": target.name, "authors": len(kept.keys)}
+            stored.adopt(path)
+    changes = {"arrays": target.name, "authors": len(stored.array("clusters.keys"))}
     publish(target.parent, msgspec.structs.replace(model.manifest, **changes))

@@ -94,7 +94,7 @@ def _familiar(arrays: Arrays) -> Familiar:
         0, 2**64 // (1 + len(arrays.array("voices.keys")) // 10**6) - 1
     )
     uses = counts.uses(some)[some.keys & terms.KIND_BITS == terms.WORD]
-    return Familiar(min(0.9, 1.5 * ((uses == 1).sum() + 1) / (uses.sum() + 5)))
+    return Familiar(min(0.9, 1.5 * int((uses == 1).sum() + 1) / int(uses.sum() + 5)))
 
 
 def pending_authors(folder: Path) -> frozenset[int]:

@@ -74,12 +74,12 @@ def _batches(
     """The messages to learn from. `tally` counts them, and the others by why they are left out."""
     key, forgotten = identity.read_key(work.folder), work.array("forgotten")
     digests = msgspec.json.decode((work.folder / "barred.json").read_bytes(), type=set[str])
-    has_deletions = len(work.array("deleted")) > 0
+    deleted, seen = work.array("deleted"), base.array("seen") if base else np.zeros(0, np.uint64)
     for batch in weighed_chunks(read, lambda r: len(r.text), BATCH_CHARACTERS, BATCH_MESSAGES):
         progress(tally["read"], None, COUNTING)
         standing = placed = [r for r in batch if r.lat is not None and r.lon is not None]
-        if has_deletions:
-            ids, deleted = identity.hash_texts([r.id for r in placed]), work.array("deleted")
+        if len(deleted):
+            ids = identity.hash_texts([record.id for record in placed])
             standing = list(compress(placed, (~identity.among(ids, deleted)).tolist()))
         records = [record for record in standing if not is_automatic(record)]
         texts = [record.text for record in records]
@@ -87,9 +87,7 @@ def _batches(
         barred = identity.among(messages["author"], forgotten)
         if digests:
             barred |= np.array([name_digest(r.author or "") in digests for r in records], bool)
-        kept = ~barred
-        if base:
-            kept &= ~identity.among(messages["visit"]["print"], base.array("seen"))
+        kept = ~barred & ~identity.among(messages["visit"]["print"], seen)
         tally.update(
             read=len(batch),
             without_point=len(batch) - len(placed),

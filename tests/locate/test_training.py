@@ -8,6 +8,7 @@ from corpus.base.errors import Refusal
 from locate.demo import made_up
 from locate.explorer import clusters_of
 from locate.options import METHODS
+from locate.store import erasure
 from locate.store.erasure import forget
 from locate.store.folder import Settings, read_manifest
 from locate.store.model import open_model
@@ -71,6 +72,16 @@ def test_a_small_addition_keeps_the_tuning_and_adding_it_twice_changes_nothing(o
     assert contents(own_model, "net-*") == networks
     assert km_from(ask(own_model, "", "newcomer")[0], MIAMI) < 1
     assert km_from(ask(own_model, "cafecito", method="density")[0], MIAMI) < 1
+
+
+def test_a_small_addition_to_a_model_of_the_first_format_keeps_its_tuning(own_model):
+    next(own_model.rglob("familiar.json")).unlink()
+    familiar = open_model(own_model).knowledge.familiar
+
+    learn(own_model, [at(MIAMI, "cafecito", "newcomer")], update=True)
+
+    assert open_model(own_model).knowledge.familiar.unknown == familiar.unknown
+    assert km_from(ask(own_model, "", "newcomer")[0], MIAMI) < 1
 
 
 @pytest.mark.parametrize("count", [1, 2, 9])
@@ -160,7 +171,8 @@ def test_a_key_that_the_user_holds_stays_out_of_the_folder(tmp_path, monkeypatch
         open_model(tmp_path / "m")
 
 
-def test_a_forgotten_author_is_gone_from_disk_and_from_later_training(own_model):
+def test_a_forgotten_author_is_gone_from_disk_and_from_later_training(own_model, monkeypatch):
+    monkeypatch.setattr(erasure, "CLUSTERS_AT_ONCE", 7)
     model = open_model(own_model)
     others, own = clusters_of(model, "author-8"), clusters_of(model, "author-7")
     before = {row.tobytes() for row in model.knowledge.clusters.rows}
