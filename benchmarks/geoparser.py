@@ -2,8 +2,9 @@
 
     python -m benchmarks.geoparser DATA_FOLDER [PART...] [--full] [--spacy PYTHON]
 
-The parts are `folds`, `unseen` and `speed`, and all run if none is named. PYTHON is the interpreter
-of an environment with spaCy and some of its small models. The gazetteer is GEOLOOM_HOME's.
+The parts are `speed`, which runs if none is named, and `folds` and `unseen`, which --full adds.
+PYTHON, or else GEOLOOM_SPACY, is the interpreter of an environment with spaCy and its small
+English, German and Chinese models. The gazetteer is GEOLOOM_HOME's.
 """
 
 import argparse
