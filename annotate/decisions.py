@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import msgspec
 
-from annotate.adaptive.features import WordRates
+from annotate.adaptive.features import Opinion, Outlook, WordRates
 from annotate.adaptive.policy import PolicyModel, by_confidence
 from annotate.models import Forecast, Unexplained
 from annotate.rules.ballots import Ballot, is_checked
@@ -64,7 +64,8 @@ def lock_messages(project: Project, message_ids: Sequence[int]) -> dict[int, str
     return {pk: status for pk, project_id, status in found if project_id == project.pk}
 
 
-_decode_forecast = msgspec.json.Decoder(WordRates).decode
+_decode_words = msgspec.json.Decoder(WordRates).decode
+_decode_opinions = msgspec.json.Decoder(list[Opinion]).decode
 
 
 def review(project: Project, message_ids: Sequence[int]) -> None:
@@ -109,9 +110,12 @@ def _decode_model(stored: str) -> PolicyModel:
     return msgspec.json.decode(stored, type=PolicyModel)
 
 
-def _forecasts(ids: Sequence[int]) -> dict[int, WordRates]:
-    sql = f"SELECT message_id, words FROM annotate_forecast WHERE message_id IN ({marks(ids)})"
-    return {pk: _decode_forecast(words) for pk, words in fetch(sql, ids)}
+def _forecasts(ids: Sequence[int]) -> dict[int, Outlook]:
+    sql = "SELECT message_id, words, opinions FROM annotate_forecast"
+    return {
+        pk: Outlook(_decode_words(words), _decode_opinions(opinions))
+        for pk, words, opinions in fetch(f"{sql} WHERE message_id IN ({marks(ids)})", ids)
+    }
 
 
 def carry_out(ballots: Mapping[int, Ballot], verdicts: Mapping[int, Verdict]) -> None:

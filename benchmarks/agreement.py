@@ -19,7 +19,7 @@ import msgspec
 from annotate.adaptive.features import VoteEvidence
 from annotate.adaptive.fit import fit_weights
 from annotate.adaptive.policy import PolicyModel, Weights
-from annotate.adaptive.replay import Replay, Replayed
+from annotate.adaptive.replay import Layers, Replay, Replayed
 from annotate.rules.ballots import Ballot
 from annotate.rules.categories import is_name
 from annotate.rules.majority import Rules, readings
@@ -81,10 +81,10 @@ def by_rule(records: Sequence[Record], rules: Rules) -> list[Replayed]:
 class Recorder(Replay):
     """Keeps the evidence that one to five answers would have given when each message came up."""
 
-    def __init__(self, records: Sequence[Record]) -> None:
-        super().__init__(RULES, adaptive=True)
+    def __init__(self, records: Sequence[Record], layers: Layers | None = None) -> None:
+        super().__init__(RULES, adaptive=True, layers=layers)
         self.evidence: dict[str, list[VoteEvidence]] = {}
-        list(self.run(records))
+        self.replayed = list(self.run(records))
 
     def _judge(self, each: Replayed) -> Verdict:
         if self.learned and each.forecast is not None and each.record.id not in self.evidence:

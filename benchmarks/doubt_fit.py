@@ -69,7 +69,9 @@ def as_imported(replay: Sequence[Replayed]) -> Trial:
     for each in replay:
         spans = gold(each.record) if each.verdict.spans is None else each.verdict.spans
         ballot = replace(each.ballot, votes=[], workers=[])
-        subjects.append(Subject(ballot, Tagging(spans, Origin.IMPORTED)))
+        subjects.append(
+            Subject(ballot, Tagging(spans, Origin.IMPORTED), predictions=each.predictions)
+        )
     return _trial(subjects, [gold(each.record) for each in replay])
 
 

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.special import bdtr
 
-from annotate.adaptive.features import WordRates
+from annotate.adaptive.features import Outlook
 from annotate.adaptive.policy import Bars, Example, PolicyModel, Reading, read
 from annotate.rules.ballots import CHECKED_SHARE
 from annotate.rules.majority import Rules
@@ -18,6 +19,9 @@ from corpus.text.records import Span
 TARGET_ACCURACY = 0.92
 # Whatever it costs, early decisions on fully answered messages must be right this often.
 TARGET_MATCH = 0.95
+# They fail once so few matches would have less than this chance. Or else two unlucky messages among
+# the first forty, which are seldom added to, would double the cost of a whole project.
+_BAD_LUCK = 0.1
 RECENT = 2000
 # Answers bought beyond the budget, as in the warm-up, are saved over about this many messages.
 _SAVING_MESSAGES = 1000
@@ -30,7 +34,7 @@ _LADDER = [
     )
 ]
 
-Cases = Sequence[tuple[Example, WordRates]]
+Cases = Sequence[tuple[Example, Outlook]]
 
 
 class _Course(NamedTuple):
@@ -66,7 +70,7 @@ def set_bars(cases: Cases, model: PolicyModel, rules: Rules) -> tuple[Bars, dict
             for stop, truth in stops
             if stop and stop.passes(hastier) and truth is not None
         ]
-        if fmean(held or [1]) < TARGET_MATCH:
+        if held and bdtr(sum(held), len(held), TARGET_MATCH) < _BAD_LUCK:
             break
         bars, matches = hastier, held
         if fmean(each.cost(bars, rules) for each in recent) <= allowance:
@@ -95,10 +99,10 @@ def _allowance(cases: Cases, model: PolicyModel, rules: Rules) -> float:
     return (allowed - CHECKED_SHARE * rules.min_answers) / (1 - CHECKED_SHARE)
 
 
-def _course(example: Example, forecast: WordRates, model: PolicyModel, rules: Rules) -> _Course:
-    ballot, fair, truth = example
+def _course(example: Example, outlook: Outlook, model: PolicyModel, rules: Rules) -> _Course:
+    ballot, fair, truth = example.ballot, example.fair, example.truth
     readings = [
-        read(model.evidence(ballot.first(answers), forecast), model.weights)
+        read(model.evidence(ballot.first(answers), outlook), model.weights)
         for answers in range(1, min(len(ballot.votes), rules.min_answers) + 1)
     ]
     if fair and truth is None and (majority := majority_of(ballot, rules)):

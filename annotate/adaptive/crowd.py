@@ -8,9 +8,11 @@ from statistics import fmean
 import numpy as np
 
 from annotate.adaptive.features import Skill, WordRates
+from annotate.adaptive.layer_weights import LayerWeights, weigh_layers
 from annotate.adaptive.policy import Example
 from annotate.adaptive.text_model import Floats, TextModel, Words, fit_text
 from annotate.rules.majority import tally
+from corpus.text.records import Span
 
 
 def fit_marking(examples: Sequence[Example], words: Words) -> tuple[TextModel, Floats]:
@@ -18,19 +20,30 @@ def fit_marking(examples: Sequence[Example], words: Words) -> tuple[TextModel, F
     return fit_text(words.features, *_targets(examples, words))
 
 
+def fit_layers(examples: Sequence[Example], words: Words, rates: Floats) -> LayerWeights:
+    """`rates` are those of `fit_marking`. What an expert said with a layer in sight is ignored."""
+    predictions = [each.predictions for each in examples]
+    if not any(predictions):
+        return LayerWeights()
+    unprompted = [each._replace(truth=None) if each.prompted else each for each in examples]
+    return weigh_layers(words, rates, *_targets(unprompted, words), predictions)
+
+
 def _targets(examples: Sequence[Example], words: Words) -> tuple[Floats, Floats]:
     """For each word, the share of answers that marked it, and how much that share says."""
-    # An adjudication counts for as many answers as the workers gave.
-    votes = [
-        b.votes if truth is None else [*b.votes, *[truth] * len(b.votes)]
-        for b, _, truth in examples
-    ]
+    votes = list(map(_sayings, examples))
     marks = [(n, *span) for n, each in enumerate(votes) for vote in each for span in vote]
     rows, _ = words.under(np.array(marks, np.int64).reshape(-1, 3))
     answers = np.repeat([len(each) for each in votes], words.counts)
-    shares = (np.bincount(rows, minlength=len(answers)) / answers).clip(0, 1)
+    shares = (np.bincount(rows, minlength=len(answers)) / answers.clip(1)).clip(0, 1)
     # Workers err on the same words, so five answers say less than twice as much as one.
     return shares.astype(np.float32), (2 * answers / (answers + 1)).astype(np.float32)
+
+
+def _sayings(example: Example) -> Sequence[Sequence[Span]]:
+    votes, truth = example.ballot.votes, example.truth
+    # An expert counts for as many answers as the workers gave, or for two where they gave none.
+    return votes if truth is None else [*votes, *[truth] * (len(votes) or 2)]
 
 
 def fit_skills(cases: Sequence[tuple[Example, WordRates]]) -> tuple[Skill, dict[int, Skill]]:
@@ -55,7 +68,7 @@ def fit_skills(cases: Sequence[tuple[Example, WordRates]]) -> tuple[Skill, dict[
 
 
 def _events(example: Example, forecast: WordRates) -> Iterator[tuple[int | None, str]]:
-    ballot, _, truth = example
+    ballot, truth = example.ballot, example.truth
     if len(ballot.votes) < 2:
         return
     yield from ((worker, "answers") for worker in ballot.workers)

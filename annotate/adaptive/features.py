@@ -26,6 +26,26 @@ WordRates = list[tuple[int, int, float]]
 """Words, each with how likely a worker is to mark it, judged from the text alone."""
 
 
+class Opinion(Struct, array_like=True, frozen=True, gc=False):
+    """What a layer that has earned a weight found in a message."""
+
+    layer: str
+    weight: float
+    spans: list[Span]
+
+    def stance(self, span: Span) -> str:
+        if span in self.spans:
+            return "for"
+        return "other bounds" if touches(span, self.spans) else "silent"
+
+
+class Outlook(NamedTuple):
+    """All that is known about a message before anyone has answered."""
+
+    words: WordRates
+    opinions: Sequence[Opinion] = ()
+
+
 class Skill(Struct, array_like=True, frozen=True, gc=False):
     # The share of likely places that the worker marks.
     keen: float = 0.7
@@ -39,8 +59,8 @@ Features = Mapping[str, float]
 class Group(NamedTuple):
     """Overlapping marks. One of `options` is true, or else `other` bounds, or else no place."""
 
-    options: dict[tuple[Span, ...], Features]
-    other: Features
+    options: dict[tuple[Span, ...], dict[str, float]]
+    other: dict[str, float]
 
 
 class VoteEvidence(NamedTuple):
@@ -48,10 +68,12 @@ class VoteEvidence(NamedTuple):
     # For there being a place that nobody marked.
     overlooked: Features
     answers: int
+    # The weight of the layers that have looked at the message.
+    aid: float = 0
 
 
-def gather(ballot: Ballot, skills: Sequence[Skill], forecast: WordRates) -> VoteEvidence:
-    text, votes = ballot.text, ballot.votes
+def gather(ballot: Ballot, skills: Sequence[Skill], outlook: Outlook) -> VoteEvidence:
+    text, votes, forecast = ballot.text, ballot.votes, outlook.words
     extents = [(group[0][0], max(end for _, end in group)) for group in overlapping(tally(votes))]
     unmarked = [rate for *word, rate in forecast if not touches(word, extents)]
     peaks = log(sum(rate * rate for rate in unmarked) + FAINT**2)
@@ -65,7 +87,27 @@ def gather(ballot: Ballot, skills: Sequence[Skill], forecast: WordRates) -> Vote
         "overlooked: hashtags or handles": "#" in text or "@" in text,
     }
     groups = [_group(ballot, extent, skills, forecast) for extent in extents]
-    return VoteEvidence(groups, overlooked, len(votes))
+    for opinion in outlook.opinions:
+        for extent, group in zip(extents, groups, strict=True):
+            _add_opinion(group, extent, opinion)
+        finds_more = any(not touches(span, extents) for span in opinion.spans)
+        _add(overlooked, f"overlooked: layers {'for' if finds_more else 'silent'}", opinion)
+    aid = sum(opinion.weight for opinion in outlook.opinions)
+    return VoteEvidence(groups, overlooked, len(votes), aid)
+
+
+def _add_opinion(group: Group, extent: Span, opinion: Opinion) -> None:
+    """A layer weighs the options that workers gave. It never adds one."""
+    own = tuple(span for span in opinion.spans if touches(span, [extent]))
+    for option, features in group.options.items():
+        stance = "for" if own == option else "other bounds" if own else "silent"
+        _add(features, f"layers {stance}", opinion)
+    stance = "silent" if not own else "for a worker's" if own in group.options else "for"
+    _add(group.other, f"other: layers {stance}", opinion)
+
+
+def _add(features: dict[str, float], name: str, opinion: Opinion) -> None:
+    features[name] = features.get(name, 0) + opinion.weight
 
 
 def _group(ballot: Ballot, extent: Span, skills: Sequence[Skill], forecast: WordRates) -> Group:
@@ -78,7 +120,7 @@ def _group(ballot: Ballot, extent: Span, skills: Sequence[Skill], forecast: Word
     attentive = sum(bool(vote) and not part for vote, part in zip(votes, parts, strict=True))
     near = [word for word in forecast if word[0] <= end + 2 and start - 2 <= word[1]]
 
-    options: dict[tuple[Span, ...], Features] = {}
+    options: dict[tuple[Span, ...], dict[str, float]] = {}
     for option in sorted(set(parts) - {()}):
         rates = [rate for *word, rate in near if touches(word, option)] or [FAINT]
         rate, count = sum(rates) / len(rates), parts.count(option)

@@ -1,6 +1,6 @@
 """Learning the adaptive policy from a project's own answers and its experts' decisions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from annotate.adaptive.bars import RECENT, set_bars
-from annotate.adaptive.crowd import fit_marking, fit_skills
-from annotate.adaptive.features import Features, VoteEvidence, WordRates
+from annotate.adaptive.crowd import fit_layers, fit_marking, fit_skills
+from annotate.adaptive.features import Features, Outlook, VoteEvidence
+from annotate.adaptive.layer_weights import LayerWeights, Predictions
 from annotate.adaptive.policy import Example, PolicyModel, Weights, first_weights
-from annotate.adaptive.text_model import TextModel, words_of
+from annotate.adaptive.text_model import Floats, TextModel, Words, words_of
 from annotate.rules.ballots import Ballot
 from annotate.rules.majority import Rules
 from corpus.base import optimiser
@@ -25,15 +26,25 @@ class Learned:
     # How the policy fares on the messages that it checks itself on.
     checks: dict[str, Any]
     # For each example, made as if its own answers had not been seen.
-    forecasts: list[WordRates]
+    forecasts: list[Outlook]
     text_model: TextModel
+    layers: LayerWeights
 
-    def forecast(self, ballots: Sequence[Ballot]) -> list[WordRates]:
+    def forecast(
+        self, ballots: Sequence[Ballot], predictions: Sequence[Predictions]
+    ) -> list[Outlook]:
         """For messages that were not among the examples."""
         if not ballots:
             return []
         words = words_of(ballots)
-        return words.forecasts(self.text_model.rates(words.features))
+        return _outlooks(words, self.text_model.rates(words.features), self.layers, predictions)
+
+
+def _outlooks(
+    words: Words, rates: Floats, layers: LayerWeights, predictions: Sequence[Predictions]
+) -> list[Outlook]:
+    forecasts = words.forecasts(layers.rates(words, rates, predictions))
+    return list(map(Outlook, forecasts, map(layers.opinions, predictions)))
 
 
 def fit(examples: Sequence[Example], rules: Rules, start: PolicyModel | None = None) -> Learned:
@@ -41,21 +52,30 @@ def fit(examples: Sequence[Example], rules: Rules, start: PolicyModel | None = N
     start = start or PolicyModel(first_weights())
     words = words_of([example.ballot for example in examples])
     text_model, rates = fit_marking(examples, words)
-    forecasts = words.forecasts(rates)
+    layers = fit_layers(examples, words, rates)
+    forecasts = _outlooks(words, rates, layers, [example.predictions for example in examples])
     cases = list(zip(examples, forecasts, strict=True))
 
-    crowd, skills = fit_skills(cases)
+    crowd, skills = fit_skills([(example, outlook.words) for example, outlook in cases])
     model = replace(start, crowd=crowd, skills=skills)
-    judged = [(e.ballot, forecast, e.truth) for e, forecast in cases if e.truth is not None]
-    evidence = ((model.evidence(b, forecast), truth) for b, forecast, truth in judged[-RECENT:])
+    # An expert who saw a layer teaches how to weigh the votes and the text, but not that layer.
+    judged = [
+        (example.ballot, Outlook(plain) if example.prompted else outlook, example.truth)
+        for (example, outlook), plain in zip(cases, words.forecasts(rates), strict=True)
+        if example.truth is not None
+    ]
+    evidence = ((model.evidence(b, outlook), truth) for b, outlook, truth in judged[-RECENT:])
     model = replace(model, weights=fit_weights(evidence, start.weights, 20))
 
     bars, checks = set_bars(cases, model, rules)
-    return Learned(replace(model, bars=bars), checks, forecasts, text_model)
+    return Learned(replace(model, bars=bars), checks, forecasts, text_model, layers)
 
 
 def fit_weights(
-    examples: Iterable[tuple[VoteEvidence, Sequence[Span]]], prior: Weights, stiffness: float
+    examples: Iterable[tuple[VoteEvidence, Sequence[Span]]],
+    prior: Weights,
+    stiffness: float,
+    fixed: Container[str] = (),
 ) -> Weights:
     """The likeliest weights of a conditional logit, pulled towards `prior` with this stiffness."""
     rows: list[Features] = []
@@ -79,7 +99,9 @@ def fit_weights(
         errors[true] -= 1
         return np.log(totals).sum() - odds[true].sum(), errors @ values
 
-    scale = 1 / np.sqrt(np.square(values).sum(0) / 20 + stiffness)
+    scale = np.array([name not in fixed for name in names]) / np.sqrt(
+        np.square(values).sum(0) / 20 + stiffness
+    )
     weights = optimiser.fit_weights(loss, centre, stiffness, 500, scale)
     return dict(zip(names, weights.round(3).tolist(), strict=True))
 

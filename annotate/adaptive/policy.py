@@ -9,7 +9,7 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from annotate.adaptive.features import Features, Skill, VoteEvidence, WordRates, gather
+from annotate.adaptive.features import Features, Outlook, Skill, VoteEvidence, gather
 from annotate.rules.ballots import Ballot, is_checked
 from annotate.rules.majority import Rules
 from annotate.rules.resolutions import IsName, bare, described, resolve
@@ -21,6 +21,11 @@ BREAK_EVEN = 0.66
 # Each answer makes it less likely that one more would change a choice, so the bar falls.
 _RELIEF = 0.14
 _FEWEST_TO_DISPUTE = 3
+# A layer that has earned weight makes readings better at every number of answers. That gain, which
+# grows with the square of the weight, is spent on stopping sooner. What a very good layer gives
+# beyond `_MOST_AID` is kept as quality.
+_AID_RELIEF = 0.75
+_MOST_AID = 1.3
 Weights = dict[str, float]
 
 
@@ -37,7 +42,7 @@ class Bars(Struct, frozen=True):
 
 
 class PolicyModel(Struct, frozen=True):
-    """All that a decision needs besides the message's own forecast."""
+    """All that a decision needs besides the message's own outlook."""
 
     weights: Weights
     crowd: Skill = Skill()
@@ -47,11 +52,11 @@ class PolicyModel(Struct, frozen=True):
     budget: float = 0.34
     version: int = 1
 
-    def evidence(self, ballot: Ballot, forecast: WordRates) -> VoteEvidence:
+    def evidence(self, ballot: Ballot, outlook: Outlook) -> VoteEvidence:
         skills = [
             self.crowd if w is None else self.skills.get(w, self.crowd) for w in ballot.workers
         ]
-        return gather(ballot, skills, forecast)
+        return gather(ballot, skills, outlook)
 
 
 class Reading(NamedTuple):
@@ -67,6 +72,7 @@ class Reading(NamedTuple):
     # That there is a place which nobody marked.
     overlooked: float
     answers: int
+    aid: float = 0
 
     @property
     def worth(self) -> float:
@@ -82,8 +88,9 @@ class Reading(NamedTuple):
 
     def is_settled(self, bars: Bars) -> bool:
         """Whether another answer is unlikely to change it. Only an expert can then improve it."""
+        allowance = 1 + _AID_RELIEF * min(self.aid, _MOST_AID) ** 2
         return (
-            self.overlooked < bars.overlooked
+            self.overlooked < bars.overlooked * allowance
             and self.weakest >= bars.early_chance - _RELIEF * (self.answers - 1)
             and (self.answers >= _FEWEST_TO_DISPUTE or self.passes(bars))
         )
@@ -108,7 +115,7 @@ def read(evidence: VoteEvidence, weights: Weights) -> Reading:
         spans += best
         chances += [chance] * len(best)
         confidence, weakest = confidence * chance, min(weakest, chance)
-    return Reading(spans, chances, confidence, weakest, overlooked, evidence.answers)
+    return Reading(spans, chances, confidence, weakest, overlooked, evidence.answers, evidence.aid)
 
 
 def _strength(features: Features, weights: Mapping[str, float]) -> float:
@@ -119,7 +126,7 @@ def by_confidence(
     ballot: Ballot,
     rules: Rules,
     model: PolicyModel,
-    forecast: WordRates,
+    outlook: Outlook,
     is_name: IsName | None = None,
 ) -> Verdict:
     """Never buys more than the answers that the paper's rule starts with."""
@@ -130,7 +137,7 @@ def by_confidence(
         return Verdict(buy=1)
     votes, applied = resolve(ballot, rules.resolutions, is_name)
     resolved = msgspec.structs.replace(ballot, votes=votes)
-    reading = read(model.evidence(resolved, forecast), model.weights)
+    reading = read(model.evidence(resolved, outlook), model.weights)
     if left > 0 and not reading.is_settled(model.bars):
         return Verdict(buy=1)
     if not reading.passes(model.bars):
@@ -145,3 +152,7 @@ class Example(NamedTuple):
     fair: bool
     # What an expert decided, in a dispute, a review or an audit.
     truth: Sequence[Span] | None = None
+    # The spans that each layer found in it.
+    predictions: Mapping[str, Sequence[Span]] = {}
+    # Whether that expert may have been shown what a layer found.
+    prompted: bool = False

@@ -1,18 +1,19 @@
 """Running a policy on recorded answers, as a live project would have bought them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from annotate.adaptive import schedule
-from annotate.adaptive.features import WordRates
+from annotate.adaptive.features import Outlook
 from annotate.adaptive.policy import Example, PolicyModel, by_confidence
 from annotate.rules.ballots import Ballot, is_checked
 from annotate.rules.majority import Rules
 from annotate.rules.resolutions import IsName
 from annotate.rules.verdicts import Verdict, by_majority
 from corpus.base.chunks import chunks
-from corpus.text.records import Record
+from corpus.text.records import Record, Span
+from corpus.text.tokens import trim_spans
 
 if TYPE_CHECKING:
     from annotate.adaptive.fit import Learned
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
 # Messages that workers have in hand at once; the policy learns only between blocks.
 _BLOCK = 40
 
+Layers = Mapping[str, Mapping[str, Sequence[Span]]]
+"""For each layer's name, the spans that it found, by the text of each message that it looked at."""
+
 
 @dataclass(slots=True)
 class Replayed:
@@ -28,8 +32,9 @@ class Replayed:
     # The answers bought so far.
     ballot: Ballot
     verdict: Verdict = field(default_factory=Verdict)
-    forecast: WordRates | None = None
+    forecast: Outlook | None = None
     fair: bool = True
+    predictions: Mapping[str, Sequence[Span]] = field(default_factory=dict)
 
 
 class Replay:
@@ -40,7 +45,9 @@ class Replay:
         adaptive: bool,
         is_name: IsName | None = None,
         start: PolicyModel | None = None,
+        layers: Layers | None = None,
     ) -> None:
+        self._layers = layers or {}
         self._rules, self._adaptive, self._is_name, self._start = rules, adaptive, is_name, start
         self._workers: dict[str, int] = {}
         self._answers = self._learned_from = 0
@@ -49,12 +56,11 @@ class Replay:
     def run(self, records: Iterable[Record]) -> Iterator[Replayed]:
         """In the order given. A message is held back while a refit may still settle it."""
         held: list[Replayed] = []
-        fresh = (
-            Replayed(each, Ballot(each.id, each.text, lang=each.lang or "")) for each in records
-        )
-        for block in chunks(fresh, _BLOCK):
+        for block in chunks(map(self._fresh, records), _BLOCK):
             if self.learned:
-                forecasts = self.learned.forecast([each.ballot for each in block])
+                forecasts = self.learned.forecast(
+                    [each.ballot for each in block], [each.predictions for each in block]
+                )
                 for each, forecast in zip(block, forecasts, strict=True):
                     each.forecast, each.fair = forecast, is_checked(each.ballot)
             for each in block:
@@ -66,6 +72,15 @@ class Replay:
             if self._adaptive and schedule.is_due(self._learned_from, self._answers):
                 self._refit(held)
         yield from held
+
+    def _fresh(self, record: Record) -> Replayed:
+        ballot = Ballot(record.id, record.text, lang=record.lang or "")
+        found = {
+            name: trim_spans(record.text, spans[record.text])
+            for name, spans in self._layers.items()
+            if record.text in spans
+        }
+        return Replayed(record, ballot, predictions=found)
 
     def _decide(self, each: Replayed) -> None:
         """Buy answers until the policy wants no more, or the file has no more."""
@@ -95,7 +110,10 @@ class Replay:
         answered = [each for each in held if each.ballot.votes]
         answered = answered[schedule.window([each.ballot for each in answered])]
         full = self._rules.min_answers
-        examples = [Example(e.ballot, e.fair and len(e.ballot.votes) >= full) for e in answered]
+        examples = [
+            Example(e.ballot, e.fair and len(e.ballot.votes) >= full, predictions=e.predictions)
+            for e in answered
+        ]
         if schedule.is_enough(each.ballot for each in examples if each.fair or self.learned):
             self.learned = fit(examples, self._rules, self._start)
             for each, forecast in zip(answered, self.learned.forecasts, strict=True):

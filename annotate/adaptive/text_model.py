@@ -27,7 +27,7 @@ class TextModel:
     weights: Floats
 
     def rates(self, features: csr_array) -> Floats:
-        return _logistic(features @ self.weights + _BASE)
+        return logistic(features @ self.weights + _BASE)
 
 
 def fit_text(features: csr_array, shares: Floats, trust: Floats) -> tuple[TextModel, Floats]:
@@ -44,23 +44,23 @@ def fit_text(features: csr_array, shares: Floats, trust: Floats) -> tuple[TextMo
     def loss(weights: NDArray) -> tuple[float, NDArray]:
         odds = rows @ weights.astype(np.float32) + _BASE
         cost = (trust * (np.log1p(np.exp(odds.clip(max=30))) - shares * odds)).sum(dtype=np.float64)
-        return cost, rows.T @ (trust * (_logistic(odds) - shares))
+        return cost, rows.T @ (trust * (logistic(odds) - shares))
 
     scale = (rows.T @ (trust * (shares + 0.01) / 4) + _SHRINKAGE) ** -0.25
     fitted = optimiser.fit_weights(loss, np.zeros(len(used)), _SHRINKAGE, _FITTING_STEPS, scale)
     weights = fitted.astype(np.float32)
     odds = rows @ weights + _BASE
     # One Newton step away from each word's own evidence, so that its votes never count twice.
-    rates = _logistic(odds)
+    rates = logistic(odds)
     curvature = trust * rates * (1 - rates)
     others = (rows.T @ curvature)[rows.indices] - np.repeat(curvature, np.diff(rows.indptr))
     leverage = np.add.reduceat(1 / (others + _SHRINKAGE), rows.indptr[:-1])
     full = np.zeros(features.shape[1], np.float32)
     full[used] = weights
-    return TextModel(full), _logistic(odds - leverage * trust * (shares - rates))
+    return TextModel(full), logistic(odds - leverage * trust * (shares - rates))
 
 
-def _logistic(odds: Floats) -> Floats:
+def logistic(odds: Floats) -> Floats:
     return (1 / (1 + np.exp(-odds.clip(-15, 15)))).astype(np.float32)
 
 

@@ -6,8 +6,9 @@ from typing import NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from annotate.adaptive import schedule
-from annotate.adaptive.crowd import fit_marking, fit_skills
+from annotate.adaptive.crowd import fit_layers, fit_marking, fit_skills
 from annotate.adaptive.features import Features
+from annotate.adaptive.layer_weights import Predictions
 from annotate.adaptive.policy import Example, Weights
 from annotate.adaptive.replay import Replayed
 from annotate.adaptive.text_model import words_of
@@ -24,6 +25,8 @@ _LEADS = {
     Kind.OUTVOTED: "was left out, and may be a place.",
     Kind.UNMARKED: "is not marked, and may be a place.",
 }
+# The `proposed_by` of a mention that a reviewer marked because the model of the text pointed to it.
+OWN_MODEL = "geoloom review"
 Item = TypeVar("Item")
 
 
@@ -41,6 +44,16 @@ class Subject(NamedTuple):
     # Whether it was given its full answers whatever they said.
     fair: bool = True
     check: Check | None = None
+    predictions: Predictions = {}
+    # Whether an expert who set or checked its spans may have been shown what those layers found.
+    prompted: bool = False
+
+    @property
+    def truth(self) -> Sequence[Span] | None:
+        """What an expert holds right, or the file that it was imported from."""
+        if self.check:
+            return self.check.truth
+        return self.tagging.spans if self.tagging and not self.tagging.origin.is_voted else None
 
 
 class Assessment:
@@ -48,9 +61,12 @@ class Assessment:
 
     def __init__(self, subjects: Sequence[Subject]) -> None:
         self.subjects = subjects
-        examples = list(map(_example, subjects))
+        said = list(map(_example, subjects))
+        examples = list(map(_with_a_vote, said))
         words = words_of([subject.ballot for subject in subjects])
         _, rates = fit_marking(examples, words)
+        self.layers = fit_layers(said, words, rates)
+        rates = self.layers.rates(words, rates, [subject.predictions for subject in subjects])
         crowd, skills = fit_skills(list(zip(examples, words.forecasts(rates), strict=True)))
         self._scenes = [
             Scene(
@@ -59,6 +75,7 @@ class Assessment:
                 subject.tagging or Tagging(readings(subject.ballot.votes)[0]["spans"]),
                 described,
                 [crowd if w is None else skills.get(w, crowd) for w in subject.ballot.workers],
+                self.layers.opinions(subject.predictions),
             )
             for number, (subject, described) in enumerate(
                 zip(subjects, words.described(rates), strict=True)
@@ -67,6 +84,7 @@ class Assessment:
         self._sources: list[evidence.Source] = [
             evidence.from_votes,
             evidence.from_text,
+            evidence.from_layers,
             evidence.Inexperience(self._scenes),
             evidence.from_neighbours,
             evidence.Namesakes(self._scenes),
@@ -90,7 +108,9 @@ class Assessment:
             features, remarks = self._examine(scene, suspect)
             lead = _LEADS.get(suspect.kind, "No word stands out, but a place may be missing.")
             wording = " ".join([lead, *remarks])
-            reasons.append(Reason(*suspect.span, chance(features, weights), wording))
+            proposer = _proposer(scene, suspect)
+            likelihood = chance(features, weights)
+            reasons.append(Reason(*suspect.span, likelihood, wording, proposer=proposer))
         return reasons
 
     def doubts(self, weights: Weights | None = None) -> Iterator[float | None]:
@@ -111,20 +131,30 @@ class Assessment:
         return features, remarks
 
 
+def _proposer(scene: Scene, suspect: Suspect) -> str:
+    if suspect.kind != Kind.UNMARKED:
+        return ""
+    backers = [each for each in scene.opinions if suspect.span in each.spans]
+    return max(backers, key=lambda each: each.weight).layer if backers else OWN_MODEL
+
+
 def _example(subject: Subject) -> Example:
     """The message as the models of the text and the workers learn from it."""
-    ballot, tagging, fair, check = subject
-    truth = check.truth if check else None
-    if truth is None and tagging and not tagging.origin.is_voted:
-        truth = tagging.spans
-    if not ballot.votes:
-        return Example(replace(ballot, votes=[list(truth or ())], workers=[None]), False, truth)
-    return Example(ballot, fair, truth)
+    ballot, _, fair, _, predictions, prompted = subject
+    return Example(ballot, fair, subject.truth, predictions, prompted)
+
+
+def _with_a_vote(example: Example) -> Example:
+    if example.ballot.votes:
+        return example
+    ballot = replace(example.ballot, votes=[list(example.truth or ())], workers=[None])
+    return Example(ballot, False, example.truth)
 
 
 def subject_of(replayed: Replayed) -> Subject:
     spans = replayed.verdict.spans
-    return Subject(replayed.ballot, None if spans is None else Tagging(spans), replayed.fair)
+    tagging = None if spans is None else Tagging(spans)
+    return Subject(replayed.ballot, tagging, replayed.fair, predictions=replayed.predictions)
 
 
 def with_doubt(replay: Iterable[Replayed]) -> Iterator[tuple[Replayed, float | None]]:

@@ -22,6 +22,9 @@ from corpus.text.folding import fold_case
 _STEM_LETTERS = 4
 _FEW_MENTIONS = 50
 _PLACE_LIKE = 0.2
+# What layers may say that gives cause to doubt a marked span, and an unmarked one.
+_AGAINST = (("silent", "It is not marked by"), ("other bounds", "It is drawn otherwise by"))
+_FOR = (("for", "It is marked by"),)
 
 
 class Clue(NamedTuple):
@@ -80,6 +83,18 @@ def from_text(scene: Scene, suspect: Suspect) -> Clue:
     if suspect.kind == Kind.KEPT:
         return Clue(features, "" if likely else "It does not read like a place name here.")
     return Clue(features, "It reads like a place name." if likely else "")
+
+
+def from_layers(scene: Scene, suspect: Suspect) -> Clue:
+    """Each layer counts for the weight that it has earned, and one without any is not heard."""
+    features, names = defaultdict[str, float](float), defaultdict(list)
+    for opinion in scene.opinions:
+        stance = opinion.stance(suspect.span)
+        features[f"layers {stance}"] += opinion.weight
+        names[stance].append(opinion.layer)
+    causes = _AGAINST if suspect.kind == Kind.KEPT else _FOR
+    remarks = [f"{words} {', '.join(names[each])}." for each, words in causes if each in names]
+    return Clue(features, " ".join(remarks))
 
 
 class Inexperience:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from annotate.adaptive.features import Skill, touches
+from annotate.adaptive.features import Opinion, Skill, touches
 from annotate.adaptive.text_model import Word
 from annotate.rules.ballots import Ballot
 from annotate.rules.majority import overlapping, tally
@@ -22,6 +22,8 @@ class Origin(StrEnum):
     # The crowd's spans, which experts geocoded without changing them.
     GEOCODED = "geocoded"
     IMPORTED = "imported"
+    # An expert who accepted or corrected a layer's suggestion.
+    ASSISTED = "assisted"
     # An expert who settled a dispute or redrew them.
     EXPERT = "expert"
     # An expert who looked for errors in them, in a review or an audit.
@@ -54,6 +56,7 @@ class Scene(NamedTuple):
     tagging: Tagging
     words: Sequence[Word]
     skills: Sequence[Skill]
+    opinions: Sequence[Opinion] = ()
 
     def words_in(self, span: Span) -> list[Word]:
         """Without the signs, unless there is nothing else."""
@@ -72,7 +75,8 @@ def find_suspects(scene: Scene) -> list[Suspect]:
     counts = tally(scene.ballot.votes if scene.tagging.origin.is_voted else [])
     lost = overlapping(span for span in counts if not touches(span, kept))
     outvoted = [max(group, key=counts.__getitem__) for group in lost]
-    unmarked = list(_likely_names(scene, [*kept, *outvoted]))
+    unmarked = _found_by_layers(scene, [*kept, *outvoted])
+    unmarked += _likely_names(scene, [*kept, *outvoted, *unmarked])
     named = {Kind.KEPT: kept, Kind.OUTVOTED: outvoted, Kind.UNMARKED: unmarked}
     suspects = [
         Suspect(kind, span, scene.words_in(span)) for kind, spans in named.items() for span in spans
@@ -80,6 +84,15 @@ def find_suspects(scene: Scene) -> list[Suspect]:
     taken = [suspect.span for suspect in suspects]
     rest = [word for word in scene.words if not touches(word, taken)] if taken else scene.words
     return [*suspects, Suspect(Kind.REST, (0, 0), rest)]
+
+
+def _found_by_layers(scene: Scene, marked: Sequence[Span]) -> list[Span]:
+    """Where layers overlap, with the bounds of the weightiest."""
+    found: list[Span] = []
+    for opinion in sorted(scene.opinions, key=lambda each: -each.weight):
+        taken = [*marked, *found]
+        found += [span for span in opinion.spans if not touches(span, taken)]
+    return found
 
 
 def _likely_names(scene: Scene, marked: Sequence[Span]) -> Iterator[Span]:

@@ -1,6 +1,6 @@
 """From a suspect's features to its chance of being an error: a logistic model."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import cache
 from math import exp, prod
 from pathlib import Path
@@ -20,6 +20,7 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # assumptions, which hold only until a project's reviews and audits move them.
 _ASSUMED = {
     "spans geocoded": -0.4,
+    "spans assisted": -0.5,
     "spans expert": -1.0,
     "spans checked": -2.5,
     "place checked": -2.5,
@@ -41,6 +42,8 @@ class Reason(NamedTuple):
     chance: float
     wording: str
     about_place: bool = False
+    # The model that points to these words, where no person has marked them.
+    proposer: str = ""
 
 
 @cache
@@ -58,7 +61,12 @@ def doubt(reasons: Iterable[Reason]) -> float:
     return 1 - prod(1 - reason.chance for reason in reasons)
 
 
-def fit(lessons: Iterable[Lesson], prior: Weights, stiffness: float = STIFFNESS) -> Weights:
+def fit(
+    lessons: Iterable[Lesson],
+    prior: Weights,
+    stiffness: float = STIFFNESS,
+    fixed: Container[str] = (),
+) -> Weights:
     """The likeliest weights, pulled towards `prior`. Features that it lacks start from nothing."""
     columns = {name: number for number, name in enumerate(prior)}
     values, indices, starts, errors = list[float](), list[int](), [0], list[bool]()
@@ -78,6 +86,7 @@ def fit(lessons: Iterable[Lesson], prior: Weights, stiffness: float = STIFFNESS)
         return cost, rows.T @ (1 / (1 + np.exp(-odds)) - outcomes)
 
     centre = np.array([prior.get(name, 0) for name in columns], float)
-    scale = 1 / np.sqrt(rows.power(2).sum(0) / 50 + stiffness)
+    free = np.array([name not in fixed for name in columns])
+    scale = free / np.sqrt(rows.power(2).sum(0) / 50 + stiffness)
     fitted = optimiser.fit_weights(loss, centre, stiffness, 500, scale)
     return dict(zip(columns, fitted.round(3).tolist(), strict=True))

@@ -482,5 +482,20 @@ class Migration(migrations.Migration):
             name="topics",
             field=models.JSONField(default=list),
         ),
+        migrations.AddField(
+            model_name="fit",
+            name="layers",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AddField(
+            model_name="fit",
+            name="layers_then",
+            field=models.TextField(default=""),
+        ),
+        migrations.AddField(
+            model_name="forecast",
+            name="opinions",
+            field=models.TextField(db_default="[]"),
+        ),
         migrations.RunPython(name_local_places),
     ]

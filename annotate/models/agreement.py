@@ -18,6 +18,9 @@ class Fit(models.Model):
     model = models.TextField(default="")
     # How the policy fared on the messages that it checks itself on.
     audit = models.JSONField(null=True)
+    # The weight of each layer that was judged, by its name, and the layers' stamp at that fit.
+    layers = models.JSONField(default=dict)
+    layers_then = models.TextField(default="")
     at = models.DateTimeField(null=True)
     # How much there is to learn from, and how much there was at the last fit.
     answers = models.PositiveBigIntegerField(default=0)
@@ -30,11 +33,13 @@ class Fit(models.Model):
 
 
 class Forecast(models.Model):
-    """What the adaptive policy expects workers to mark, from the message's text alone."""
+    """What the adaptive policy expects workers to mark, from the text and the layers alone."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="+")
     # An `annotate.adaptive.features.WordRates` as JSON.
     words = models.TextField()
+    # And a list of that module's `Opinion`s.
+    opinions = models.TextField(db_default="[]")
     # Made before the message had its full answers, so that the policy chose how many it got.
     ahead = models.BooleanField()
 

@@ -66,7 +66,7 @@ def _doubt(message: Message, version: versions.Version | None) -> dict[str, Any]
             "chance": round(chance, 4),
             "text": f"“{message.text[start:end]}” {wording}" if end else wording,
         }
-        for number, (start, end, chance, wording, about_place) in enumerate(doubt.reasons)
+        for number, (start, end, chance, wording, about_place, _) in enumerate(doubt.reasons)
         if not number or chance >= _WORTH_SHOWING
     ]
     return {"doubt": round(doubt.chance, 4), "reasons": reasons}

@@ -9,7 +9,7 @@ from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from annotate.adaptive import schedule
-from annotate.adaptive.features import WordRates
+from annotate.adaptive.features import Outlook
 from annotate.adaptive.policy import Example
 from annotate.decisions import CHUNK, chosen_by_policy, load_ballots, lock_messages, rules_of
 from annotate.models import agreement as models
@@ -135,15 +135,16 @@ def _to_forecast(project: Project, last_message: int) -> list[int]:
 
 
 def _forecast(
-    project: Project, ids: Sequence[int], learned: "Learned", held_out: dict[int, WordRates]
+    project: Project, ids: Sequence[int], learned: "Learned", held_out: dict[int, Outlook]
 ) -> None:
     ballots = load_ballots(ids)
     unseen = {pk: ballot for pk, ballot in ballots.items() if pk not in held_out}
-    fresh = dict(zip(unseen, learned.forecast(list(unseen.values())), strict=True))
+    outlooks = learned.forecast(list(unseen.values()), [{}] * len(unseen))
+    fresh = dict(zip(unseen, outlooks, strict=True))
     rows = [
         models.Forecast(
             message_id=pk,
-            words=msgspec.json.encode(fresh[pk] if pk in fresh else held_out[pk]).decode(),
+            words=msgspec.json.encode((fresh[pk] if pk in fresh else held_out[pk]).words).decode(),
             ahead=len(ballot.votes) < project.min_answers,
         )
         for pk, ballot in ballots.items()

@@ -1,6 +1,6 @@
 """`geoloom replay`."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -20,12 +20,13 @@ from corpus.base.options import build, command_options
 from corpus.base.progress import progress_bar
 from corpus.gazetteer.service import open_gazetteer
 from corpus.project_options import RuleOptions
+from corpus.readers.annotations.alignment import align
 from corpus.readers.context import Columns
 from corpus.readers.options import column_options, label_options
 from corpus.readers.reader import read
 from corpus.readers.report import Report
 from corpus.readers.validation import check
-from corpus.text.records import Record
+from corpus.text.records import Record, Span
 
 
 @click.command()
@@ -40,11 +41,23 @@ from corpus.text.records import Record
     show_default=True,
     help="An automatic resolution to use. Repeats.",
 )
+@click.option(
+    "--layer",
+    "layer_files",
+    multiple=True,
+    metavar="FILE",
+    help="A model's predictions for these messages, to weigh as a layer. Repeats.",
+)
 @console.output_option
 @label_options
 @column_options
 def replay(
-    file: str, resolutions: tuple[str, ...], output: str, columns: Columns, **given: Any
+    file: str,
+    resolutions: tuple[str, ...],
+    layer_files: tuple[str, ...],
+    output: str,
+    columns: Columns,
+    **given: Any,
 ) -> None:
     """Run a policy on recorded answers, using only those it would have bought.
 
@@ -57,13 +70,16 @@ def replay(
     rules = Rules(min_answers, cap, Fraction(options.agreement), frozenset(resolutions))
     with progress_bar("Building the gazetteer") as progress:
         known = partial(is_name, open_gazetteer(progress))
-    run = Replay(rules, adaptive=policy == "adaptive", is_name=known)
+    layers = {name: _layer(name) for name in layer_files}
+    covered = Counter[str]()
+    run = Replay(rules, adaptive=policy == "adaptive", is_name=known, layers=layers)
     paper = Replay(rules, adaptive=False, is_name=known)
     ours, theirs = defaultdict[str, float](int), defaultdict[str, float](int)
     with console.open_output(output) as stream:
         for each, doubt in with_doubt(run.run(_records(file, columns))):
             stream.write(msgspec.json.encode(_line(each, doubt)) + b"\n")
             ours["doubt"] += doubt or 0
+            covered.update(each.predictions.keys())
             _count(ours, each)
             if policy == "adaptive":
                 _count(theirs, *paper.run([each.record]))
@@ -72,8 +88,12 @@ def replay(
                 f'{file}: no message has "answers" to replay.'
                 " `geoloom export SLUG --all --answers` writes a project's."
             )
+        if strays := [name for name in layers if not covered[name]]:
+            raise Refusal(f"{strays[0]}: none of its texts is the text of a message in {file}.")
     wrong = f"Of those messages, {ours['doubt']:,.0f} are expected to be wrong."
     console.say(f"{_summary(policy, ours)} {wrong}")
+    for name in layers:
+        console.say(f"{name}: predictions for {covered[name]:,} messages. {_earned(run, name)}")
     if policy == "adaptive":
         console.say(_summary("majority", theirs))
         if not run.learned:
@@ -90,6 +110,26 @@ def _records(file: str, columns: Columns) -> Iterator[Record]:
             yield check(record, report)
         except Refusal as refusal:
             report.refuse(str(refusal))
+
+
+def _layer(file: str) -> dict[str, list[Span]]:
+    report = Report(echo=True)
+    found = {
+        record.text: [(m.start, m.end) for m in align(record.text, record.mentions, report)]
+        for record in read([file], report=report, ignore=["answers"])
+        if record.mentions is not None
+    }
+    if not found:
+        raise Refusal(f"{file} holds no predictions. `geoloom parse` writes a file that does.")
+    return found
+
+
+def _earned(run: Replay, name: str) -> str:
+    if not run.learned:
+        return "They can affect only the doubts, since the majority rule decided."
+    if worth := run.learned.layers.earned.get(name):
+        return f"They earned a weight of {worth.weight:.2f} in the policy."
+    return "They earned no weight in the policy."
 
 
 def _line(each: Replayed, doubt: float | None) -> dict[str, Any]:

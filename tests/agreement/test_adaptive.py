@@ -5,7 +5,8 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from annotate.adaptive import text_model
-from annotate.adaptive.features import Skill
+from annotate.adaptive.bars import set_bars
+from annotate.adaptive.features import Outlook, Skill
 from annotate.adaptive.fit import fit
 from annotate.adaptive.policy import Bars, Example, PolicyModel, by_confidence, first_weights, read
 from annotate.adaptive.replay import Replay
@@ -14,7 +15,7 @@ from annotate.rules.ballots import Ballot, is_checked
 from tests.agreement.crowd import PAPER, ballot, gold, made_up, names
 
 MODEL = PolicyModel(first_weights())
-LIKELY = [(9, 14, 0.8)]
+LIKELY = Outlook([(9, 14, 0.8)])
 
 
 def replayed(records, adaptive=True):
@@ -38,25 +39,27 @@ def run():
 
 
 def test_one_answer_is_enough_where_it_fits_the_text():
-    assert names(by_confidence(ballot("What a day"), PAPER, MODEL, [])) == []
+    assert names(by_confidence(ballot("What a day"), PAPER, MODEL, Outlook([]))) == []
     assert names(by_confidence(ballot("Flood in [Leeds]"), PAPER, MODEL, LIKELY)) == ["Leeds"]
 
 
-@pytest.mark.parametrize(("answer", "forecast"), [("Flood in Leeds", LIKELY), ("What a [day]", [])])
+@pytest.mark.parametrize(
+    ("answer", "forecast"), [("Flood in Leeds", LIKELY), ("What a [day]", Outlook([]))]
+)
 def test_a_surprising_answer_buys_another(answer, forecast):
     assert by_confidence(ballot(answer), PAPER, MODEL, forecast)[:2] == (None, 1)
 
 
 def test_the_text_alone_never_makes_a_mention():
     assert not by_confidence(
-        ballot(*["Flood in Leeds"] * 5), PAPER, MODEL, [(9, 14, 0.97)]
+        ballot(*["Flood in Leeds"] * 5), PAPER, MODEL, Outlook([(9, 14, 0.97)])
     ).mentions
 
 
 def test_a_doubtful_message_goes_to_adjudication_after_five_answers():
     doubtful = ballot(*["Flood in [Leeds]"] * 2, *["Flood in Leeds"] * 3)
 
-    assert by_confidence(doubtful, PAPER, MODEL, [(9, 14, 0.1)])[:2] == (None, 0)
+    assert by_confidence(doubtful, PAPER, MODEL, Outlook([(9, 14, 0.1)]))[:2] == (None, 0)
 
 
 def test_a_careless_workers_silence_counts_for_less():
@@ -64,7 +67,7 @@ def test_a_careless_workers_silence_counts_for_less():
     careful, careless = (Ballot("1", "Flood in Leeds", [[]], [worker]) for worker in (1, 2))
 
     sure, unsure = (
-        read(model.evidence(b, [(9, 14, 0.1)]), model.weights) for b in (careful, careless)
+        read(model.evidence(b, Outlook([(9, 14, 0.1)])), model.weights) for b in (careful, careless)
     )
 
     assert sure.confidence > unsure.confidence + 0.1
@@ -82,7 +85,7 @@ def test_adjudications_correct_what_the_crowd_gets_wrong_together():
 
     def chance(truth):
         learned = fit([*examples(records), *[Example(mistaken, False, truth)] * 60], PAPER)
-        [forecast] = learned.forecast([mistaken])
+        [forecast] = learned.forecast([mistaken], [{}])
         return read(learned.model.evidence(mistaken, forecast), learned.model.weights)
 
     assert chance(None).spans == [(14, 20)]
@@ -103,6 +106,17 @@ def test_the_bars_rise_until_the_expected_accuracy_meets_the_target(monkeypatch)
     assert usual.model.bars.confidence == Bars().confidence
     assert careful.model.bars.confidence > Bars().confidence
     assert careful.checks["expected_accuracy"] >= target
+
+
+@pytest.mark.parametrize(("mismatches", "stops_early"), [(4, True), (16, False)])
+def test_failed_checks_end_early_decisions_only_beyond_bad_luck(mismatches, stops_early):
+    right = Example(ballot(*["Flood in [Leeds]"] * 5), True)
+    overruled = right._replace(truth=[])
+    cases = [(each, LIKELY) for each in [*[right] * (60 - mismatches), *[overruled] * mismatches]]
+
+    bars, _ = set_bars(cases, MODEL, PAPER)
+
+    assert (bars.overlooked > 0) == stops_early
 
 
 def test_the_text_model_is_a_logistic_regression_and_holds_each_word_out():

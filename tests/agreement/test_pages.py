@@ -98,7 +98,7 @@ def test_on_a_phone_a_filtered_queue_runs_past_its_first_page(project, queue):
         add_disputed(project, f"[#prayforleeds] {number}")
     page = queue(**PHONE)
 
-    page.get_by_role("link", name="HAS").tap()
+    page.get_by_role("link", name="Hashtag").tap()
     for number in range(11):
         expect(page.locator("#votes")).to_have_text(f"#prayforleeds {number}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -67,8 +67,7 @@ export function labelList(message, categories, changed) {
         element(
           "span",
           {},
-          element("b", {}, label.category),
-          ` ${categories[label.category]}`,
+          element("b", {}, categories[label.category]),
           label.suggested && element("span", { class: "hint" }, `Suggested: ${label.reason}`),
         ),
       );
@@ -86,7 +85,7 @@ export function labelList(message, categories, changed) {
         "select",
         { "aria-label": `Add a category for ${slice(start, end)}`, onchange: add },
         element("option", { value: "" }, "Add a category…"),
-        others.map(([code, name]) => element("option", { value: code }, `${code} ${name}`)),
+        others.map(([code, name]) => element("option", { value: code }, name)),
       ),
     );
   });

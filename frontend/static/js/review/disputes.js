@@ -21,7 +21,6 @@ function drawFilters() {
       {
         class: "button small",
         href: code ? `?category=${code}` : "?",
-        title: categories[code],
         "aria-current": code === category && "true",
       },
       label,
@@ -30,7 +29,7 @@ function drawFilters() {
   const used = Object.entries(queue.categories).filter(([code, count]) => count || code === category);
   byId("filters").replaceChildren(
     link("", "All", queue.total),
-    ...used.map(([code, count]) => link(code, code, count)),
+    ...used.map(([code, count]) => link(code, categories[code], count)),
   );
 }
 
