@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
@@ -30,6 +31,11 @@ class Cut:
 
 
 def detect_encoding(data: bytes) -> str:
+    # Most files are plainly UTF-8, and the detector costs 50 MB and a tenth of a second to load.
+    if b"\0" not in data and b"\x1b$" not in data:
+        with suppress(UnicodeDecodeError):
+            if not codecs.getincrementaldecoder("utf-8")().decode(data).isascii():
+                return "utf-8"
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)

@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -114,17 +114,28 @@ def read_shard(
     columns: Columns | None = None,
     reports: list[Any] | None = None,
     strict: bool = False,
+    reached: Callable[[int, int], object] | None = None,
     **hooks: Any,
 ) -> Iterator[Record]:
     """The shard's messages. `reports` gains JSON values for `merge_reports`.
 
     Unlike `read`, it leaves deleted posts in and gives identical messages the same generated id.
+    `reached` is told now and then how far into its files it is, and of how many bytes.
     """
-    for piece in shard:
+    sizes = (Path(piece["path"]).stat().st_size for piece in shard)
+    starts = [0, *accumulate(sizes)] if reached else []
+    for number, piece in enumerate(shard):
         cut = Cut(**piece["cut"])
         context = ReadContext(columns or {}, Report(), strict, **hooks)
         with open_file(piece["path"], piece["name"], piece["found"]) as file:
-            yield from read_file(file, context, cut)
+            records = read_file(file, context, cut)
+            if reached:
+                for count, record in enumerate(records):
+                    if not count % 256:
+                        reached(starts[number] + file.stream.tell(), starts[-1])
+                    yield record
+            else:
+                yield from records
         if reports is not None:
             report = msgspec.to_builtins(context.report)
             reports.append({"start": cut.start, "lines": context.lines, "report": report})
