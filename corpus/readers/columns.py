@@ -17,7 +17,7 @@ The other keys are options in `corpus.readers.options`, which say how a file is 
 # The usual names of each field's column, best first, with capitals and signs dropped.
 _USUAL = {
     "text": "notetweettext fulltext text tweettext tweet posttext messagetext rawcontent content"
-    " message body post statustext sentence comment caption selftext",
+    " message body post statustext sentence comment caption selftext doctext",
     "id": "idstr id tweetidstr tweetid statusid postid messageid uri docid",
     "author": "author authorid useridstr userid authorusername username userscreenname screenname"
     " user handle",
@@ -40,6 +40,7 @@ _USUAL = {
     "client": "client source",
     "public": "public visibility",
     "keyword": "keyword",
+    "weight": "weight",
     "meta": "meta",
     "predicted_by": "predictedby",
     "seen_in_training": "seenintraining",

@@ -12,6 +12,9 @@ from corpus.readers.questions import Question
 from corpus.readers.report import Report
 from corpus.text.records import MentionRecord, Record
 
+# As `read_as`: the files are a model's output, whatever their tool would make of them.
+PREDICTIONS = "predictions"
+
 
 class Post(Record, omit_defaults=True, kw_only=True, gc=False):
     retweet: bool = False
@@ -75,6 +78,8 @@ class ReadContext:
     held: dict[tuple[str, str], tuple[int, Record, list[Annotation]]] = field(default_factory=dict)
     # For tools with a file for each annotator: by a text's hash, that of its spans, and the file.
     first_spans: dict[int, tuple[int, str]] = field(default_factory=dict)
+    # The models whose predictions Label Studio's tasks hold, in the order in which they were met.
+    model_versions: dict[str, None] = field(default_factory=dict)
     labels: Labels = field(init=False)
     read_as: str | None = field(init=False)
     # Whether mentions or answers are of any use to the caller.
@@ -94,6 +99,10 @@ class ReadContext:
     def insists(self) -> bool:
         """Whether the user has said that the files are labelled."""
         return self.read_as not in (None, "text")
+
+    @property
+    def wants_predictions(self) -> bool:
+        return self.read_as == PREDICTIONS
 
     def doubt(self, kind: str, problem: str, option: str, advice: str, line: bool = True) -> None:
         """Ask if reading is strict, and otherwise say what is left out."""

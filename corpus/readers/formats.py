@@ -11,7 +11,7 @@ from corpus.readers.blocks import Cut, TextFile
 from corpus.readers.columns import fields_named
 from corpus.readers.context import ReadContext
 from corpus.readers.delimited import Layout, find_layout
-from corpus.readers.labelled import articles, brat, conll, geocorpora
+from corpus.readers.labelled import articles, brat, conll, doc_bin, geocorpora
 from corpus.readers.streams import File
 from corpus.readers.workbooks import is_workbook
 from corpus.text.records import Record
@@ -35,6 +35,8 @@ def recognise(file: File, context: ReadContext, cut: Cut) -> Recognised:
         return Recognised(partial(tables.read_parquet, file, context, cut), True)
     if is_workbook(file):
         return Recognised(partial(tables.read_workbook, file, context))
+    if doc_bin.recognise(file):
+        return Recognised(partial(doc_bin.read, file, context))
     text = TextFile(file, context, cut)
     start = text.head[:4096]
     if start.startswith(b"%PDF-") or len(start) - len(start.translate(None, _CONTROLS)) > max(

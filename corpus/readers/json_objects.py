@@ -6,7 +6,7 @@ from typing import Any
 
 from corpus.base.errors import Refusal
 from corpus.readers import points
-from corpus.readers.annotations import label_studio
+from corpus.readers.annotations import geoparsers, label_studio
 from corpus.readers.columns import find_columns, listed
 from corpus.readers.context import ReadContext
 from corpus.readers.file_kinds import FileKind
@@ -19,7 +19,7 @@ from corpus.text.records import Record
 # The keys under which an object holds a list of posts.
 LISTS = tuple(
     """statuses feed posts tweets messages results records features orderedItems ancestors
-    descendants""".split()
+    descendants documents""".split()
 )
 # Lines of a stream that are not posts.
 _NOTICES = {"limit", "warning", "disconnect", "scrub_geo", "status_withheld", "user_withheld"}
@@ -138,6 +138,7 @@ class Objects:
         elif lists := [item[name] for name in LISTS if isinstance(item.get(name), list)]:
             if any(isinstance(each, str) for each in item.get("orderedItems") or ()):
                 raise Refusal(f"{self.report.file} is not the part of an archive that holds posts.")
+            geoparsers.check_gazetteer(item, context)
             for posts in lists:
                 yield from self._each(posts)
         elif isinstance(item.get("delete"), dict):

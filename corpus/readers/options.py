@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any
 
-from corpus.base.options import Command, command_options, option
+from corpus.base.options import Command, command_options, option, options_of
 from corpus.readers.columns import NAMEABLE
 from corpus.readers.context import Columns
 
@@ -17,7 +17,9 @@ KINDS = {
     "gold": "Gold: accept the labels as they stand",
     "review": "Gold to check: have experts review it",
 }
-IGNORABLE = """mentions answers id author author_location created_at coordinates meta""".split()
+IGNORABLE = (
+    """mentions answers id author author_location created_at coordinates meta weight""".split()
+)
 # Leaving one of these out takes its kin with it.
 _KIN = {
     "coordinates": ("lat", "lon", "point"),
@@ -106,6 +108,17 @@ class KindOptions(LabelOptions):
 
 
 @dataclass(frozen=True)
+class PredictionOptions:
+    model_version: str | None = option(
+        None,
+        "Whose predictions to take, if a Label Studio export holds several models'.",
+        label="Model version",
+        metavar="NAME",
+        longest=200,
+    )
+
+
+@dataclass(frozen=True)
 class ImportOptions:
     ignore: tuple[str, ...] = option((), "Leave a field out.", label="Leave out", choices=IGNORABLE)
     keep_private: bool = option(
@@ -124,9 +137,13 @@ class ImportOptions:
 
 
 def columns_given(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The `Columns` that values of `FileOptions` and `KindOptions` stand for."""
-    names = (*FileOptions.__dataclass_fields__, *KindOptions.__dataclass_fields__)
+    """The `Columns` that values of the options above stand for."""
+    declared = (FileOptions, KindOptions, PredictionOptions)
+    names = [option.name for each in declared for option in options_of(each)]
     named = {name.removesuffix("_field"): given.get(name) for name in names}
+    # A form has room for one sheet's name.
+    if isinstance(sheet := named["sheets"], str):
+        named["sheets"] = [sheet] if sheet else None
     return {key: value for key, value in named.items() if value not in (None, (), [])}
 
 

@@ -156,7 +156,7 @@ def _finished(records: Iterator[Record], context: ReadContext) -> Iterator[Recor
 
 
 def _as_the_user_says(record: Record, context: ReadContext) -> None:
-    if record.mentions is None:
+    if record.mentions is None or context.wants_predictions:
         return
     if record.status in UNDECIDED:
         record.status = None

@@ -16,7 +16,7 @@ from corpus.readers.dates import AmbiguousDate, date_order, parse_time
 from corpus.readers.file_kinds import FileKind
 from corpus.readers.meta import leave_columns, platform_columns
 from corpus.readers.report import BadLine
-from corpus.readers.values import label, locate, structure, unescape
+from corpus.readers.values import label, locate, sampling_weight, structure, unescape
 from corpus.text.records import AnswerRecord, Record
 
 _DAMAGED_ID = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")
@@ -77,6 +77,7 @@ class Rows:
         if "point" in at:
             self.point_order = self._point_order(plains, _column(first_rows, at["point"]))
         self.own = self._own_columns(header)
+        self.weight_is_explained = bool(kind.derived)
         self.guarded = at.pop("guarded", None)
         self.rare = [(field, at[field]) for field in at if field not in _COMMON]
         self.type = Post if set(_ALSO_KEPT) & set(at) else Record
@@ -244,6 +245,8 @@ class Rows:
             if not isinstance(given := structure(value), dict):
                 return False
             record.meta = {str(key): each for key, each in given.items()} | (record.meta or {})
+        elif field == "weight":
+            return self._set_weight(record, value)
         elif field == "point":
             return record.lat is None and self._set_point(record, value)
         elif field in ("retweet", "seen_in_training"):
@@ -258,6 +261,17 @@ class Rows:
         else:
             setattr(record, field, label(value))
         return True
+
+    def _set_weight(self, record: Record, cell: Any) -> bool:
+        record.weight = sampling_weight(cell)
+        if record.weight is not None and not self.weight_is_explained:
+            self.weight_is_explained = True
+            self.report.remark(
+                "Sampling weights",
+                f'"{self.mapping["weight"]}" is read as how many posts of a pool each message'
+                " stands for. If it means something else, leave it out (--ignore weight)",
+            )
+        return record.weight is not None
 
     def _set_point(self, record: Record, cell: Any) -> bool:
         # Twitter's first API has a point called "geo" that looks like GeoJSON, and is not.

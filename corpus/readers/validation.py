@@ -3,6 +3,7 @@
 from corpus.base.errors import Refusal
 from corpus.readers import limits, points
 from corpus.readers.annotations.alignment import align
+from corpus.readers.annotations.gathering import AS_A_LAYER
 from corpus.readers.file_kinds import UNDECIDED
 from corpus.readers.report import Report
 from corpus.text.records import AnswerRecord, MentionRecord, Record
@@ -27,7 +28,8 @@ def check(record: Record, report: Report) -> Record:
 def _not_gold(record: Record, report: Report) -> None:
     insist = "--as gold accepts it all the same"
     if record.predicted_by:
-        report.note("A model's output, not taken as gold", f"by {record.predicted_by}; {insist}")
+        advice = f"by {record.predicted_by}; {AS_A_LAYER}, and {insist}"
+        report.note("A model's output, not taken as gold", advice)
     elif record.mentions:
         report.note("Undecided mentions, not taken as gold", f"it is {record.status}; {insist}")
     record.mentions = record.status = None

@@ -24,6 +24,15 @@ def label(value: Any) -> str | None:
     return None if (value := value.strip()) in ("", "\\N") else value
 
 
+def sampling_weight(cell: Any) -> float | None:
+    """None unless it is a number of posts that a message could stand for."""
+    try:
+        weight = float(cell)
+    except (ValueError, TypeError, OverflowError):
+        return None
+    return weight if 0 <= weight < 1e15 and not isinstance(cell, bool) else None
+
+
 def structure(cell: Any) -> Any:
     """The list or object in a cell, as JSON or as pandas writes it. Anything else as it is."""
     if type(cell) is not str or not cell.lstrip().startswith(("[", "{")):

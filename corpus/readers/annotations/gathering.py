@@ -8,6 +8,7 @@ from corpus.readers.context import Annotation, ReadContext
 from corpus.text.records import AnswerRecord, MentionRecord, Record, Span
 
 LEFT_OUT = "Annotations left out"
+AS_A_LAYER = "the Layers page or `geoloom layer add` keeps it as a layer"
 
 
 def marked_places(

@@ -11,6 +11,7 @@ from corpus.readers import limits
 from corpus.readers.columns import plain
 from corpus.readers.context import ReadContext
 from corpus.readers.meta import leave_columns
+from corpus.readers.report import BadLine
 from corpus.readers.values import label, locate, structure
 from corpus.text.records import FIRST_LOCAL_ID, MentionRecord
 
@@ -26,6 +27,7 @@ _SYNONYMS = {
     "osm_id": "osm osmurl",
     "wikidata_id": "wikidata qid",
     "box": "bbox",
+    "confidence": "score probability",
     "osm_type": "osmtype",
 }
 _NAMES = {name: field for field, names in _SYNONYMS.items() for name in names.split()}
@@ -54,6 +56,14 @@ def read_mentions(given: Any, context: ReadContext) -> list[MentionRecord]:
     if not isinstance(given, list | tuple):
         raise ValueError("it is not a list")
     return [read_mention(each, context) for each in given] if given else []
+
+
+def read_marks(cell: Any, context: ReadContext) -> list[MentionRecord]:
+    """The spans in one of a tool's cells. Raises BadLine."""
+    try:
+        return read_mentions(structure(cell) or [], context)
+    except ValueError as error:
+        raise BadLine(f"the spans cannot be read: {error}") from None
 
 
 def read_mention(given: Any, context: ReadContext) -> MentionRecord:
@@ -195,6 +205,12 @@ def _radius(value: Any) -> float:
     return radius
 
 
+def _confidence(value: Any) -> float:
+    if not 0 <= (confidence := float(value)) <= 1:
+        raise ValueError("it is not between 0 and 1")
+    return confidence
+
+
 _CHECKS: tuple[tuple[str, Callable[[Any], Any]], ...] = (
     ("label", _label),
     ("osm_id", _osm_id),
@@ -203,5 +219,6 @@ _CHECKS: tuple[tuple[str, Callable[[Any], Any]], ...] = (
     ("box", _box),
     ("geometry", _geometry),
     ("radius_km", _radius),
+    ("confidence", _confidence),
 )
 _CHECKED = frozenset(field for field, _ in _CHECKS)

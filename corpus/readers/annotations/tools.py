@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from corpus.readers.annotations import geoparsers
 from corpus.readers.annotations.alignment import align
 from corpus.readers.annotations.gathering import LEFT_OUT, hold, marked_places
-from corpus.readers.annotations.mentions import is_span, mentions_among, read_mentions
+from corpus.readers.annotations.mentions import is_span, mentions_among, read_marks
 from corpus.readers.context import Annotation, ReadContext
 from corpus.readers.meta import leave_columns
 from corpus.readers.questions import Question
 from corpus.readers.report import BadLine
 from corpus.readers.values import label, structure
-from corpus.text.records import MentionRecord, Record
+from corpus.text.records import Record
 
 Fields = dict[str, Any]
 _STORED_FILE = re.compile(r"(/data/(upload|local-files)/|(s3|gs|azure-blob)://).*")
@@ -49,6 +50,10 @@ def find_tool(names: Collection[str], spanned: dict[str, Any], insists: bool) ->
         return Tool("Prodigy", _prodigy)
     if "ents" in names and ("tokens" in names or "ents" in spanned):
         return Tool("spaCy", _spacy)
+    if "geolocated_ents" in names:
+        return Tool("Mordecai 3", geoparsers.mordecai)
+    if "toponyms" in spanned:
+        return Tool("Irchel geoparser", geoparsers.irchel)
     if "location_mentions" in spanned or {"location_mentions", "humAID_class"} <= set(names):
         return Tool("IDRISI", _idrisi)
     for name in ("label", "labels", "entities"):
@@ -59,8 +64,9 @@ def find_tool(names: Collection[str], spanned: dict[str, Any], insists: bool) ->
             is_doccano = first is not None and isinstance(first[-1], str)
         if is_doccano:
             return Tool("doccano", partial(_doccano, name))
-    if insists and spanned and "mentions" not in spanned:
-        name = next(iter(spanned))
+    marking = [name for name in spanned if name not in ("tokens", "sents")]
+    if insists and marking and "mentions" not in marking:
+        name = marking[0]
         return Tool(f'spans in "{name}"', partial(_any_column, name))
     return None
 
@@ -80,13 +86,6 @@ def refuse_address(text: str, has_spans: bool) -> None:
         )
 
 
-def _marks(value: Any, context: ReadContext) -> list[MentionRecord]:
-    try:
-        return read_mentions(structure(value) or [], context)
-    except ValueError as error:
-        raise BadLine(f"the spans cannot be read: {error}") from None
-
-
 def _drop(fields: Fields, names: Collection[str], context: ReadContext) -> None:
     dropped = [name for name in names if fields.pop(name, None) not in (None, [], {})]
     leave_columns(context, dropped, "the tool's own")
@@ -101,7 +100,9 @@ def _label_studio(record: Record, fields: Fields, context: ReadContext) -> bool:
     _drop(fields, _ROW_OF_LABEL_STUDIO, context)
     annotations = []
     if annotated and context.wants_labels:
-        marks = marked_places(record.text, _marks(regions, context), context) if regions else None
+        marks = (
+            marked_places(record.text, read_marks(regions, context), context) if regions else None
+        )
         worker = user and f"label-studio-{user.removesuffix('.0')}"
         annotations.append(Annotation(worker, marks))
     hold(record, annotations, context)
@@ -118,11 +119,11 @@ def _prodigy(record: Record, fields: Fields, context: ReadContext) -> bool:
     if context.wants_labels and (answer or spans is not None):
         if answer not in (None, "accept"):
             context.report.note(LEFT_OUT, f'the answer is "{answer}"')
-        elif answer and (binary or view not in _MANUAL_VIEWS):
+        elif (answer or context.wants_predictions) and (binary or view not in _MANUAL_VIEWS):
             context.report.note(LEFT_OUT, "a yes or no does not say that nothing else is a place")
         else:
-            marks = marked_places(record.text, _marks(spans, context), context)
-            if answer:
+            marks = marked_places(record.text, read_marks(spans, context), context)
+            if answer and not context.wants_predictions:
                 about_spans = spans is not None or view in ("ner_manual", "spans_manual")
                 annotations.append(Annotation(worker, marks if about_spans else None, "lone"))
             else:
@@ -137,7 +138,7 @@ def _spacy(record: Record, fields: Fields, context: ReadContext) -> bool:
     if isinstance(fields.get("_"), dict):
         fields |= fields.pop("_")
     if ents is not None and context.wants_labels:
-        record.mentions = marked_places(record.text, _marks(ents, context), context)
+        record.mentions = marked_places(record.text, read_marks(ents, context), context)
         first = tokens[0] if isinstance(tokens, list) and tokens else None
         if isinstance(first, dict) and any(map(first.get, _OF_A_PIPELINE)):
             record.predicted_by = "a spaCy pipeline"
@@ -147,7 +148,7 @@ def _spacy(record: Record, fields: Fields, context: ReadContext) -> bool:
 def _idrisi(record: Record, fields: Fields, context: ReadContext) -> bool:
     given = structure(fields.pop("location_mentions", None))
     if isinstance(given, list) and context.wants_labels:
-        marks = _marks([_with_nominatim(each) for each in given], context)
+        marks = read_marks([_with_nominatim(each) for each in given], context)
         record.mentions = align(record.text, mentions_among(marks, context, True), context.report)
     return True
 
@@ -173,7 +174,7 @@ def _doccano(name: str, record: Record, fields: Fields, context: ReadContext) ->
     _drop(fields, ("Comments", "relations"), context)
     if not context.wants_labels or spans is None:
         return True
-    record.mentions = marked_places(record.text, _marks(spans, context), context)
+    record.mentions = marked_places(record.text, read_marks(spans, context), context)
     if spans:
         _refuse_disagreement(record, context)
     elif not context.insists:
@@ -200,5 +201,5 @@ def _refuse_disagreement(record: Record, context: ReadContext) -> None:
 
 def _any_column(name: str, record: Record, fields: Fields, context: ReadContext) -> bool:
     if (spans := fields.pop(name, None)) is not None:
-        record.mentions = marked_places(record.text, _marks(spans, context), context)
+        record.mentions = marked_places(record.text, read_marks(spans, context), context)
     return True

@@ -11,11 +11,11 @@ from corpus.readers.annotations.alignment import LOST, align
 from corpus.readers.annotations.mentions import NOT_PLACES, mentions_among, read_mention
 from corpus.readers.blocks import TextFile
 from corpus.readers.context import ReadContext
-from corpus.readers.values import label, locate, structure
+from corpus.readers.values import label, locate, sampling_weight, structure
 from corpus.text.records import MentionRecord, Record
 
 _MOST_DEPTH = 100
-_READ = ("docid", "id", "predicted_by", "assisted_by")
+_READ = ("docid", "id", "predicted_by", "assisted_by", "weight")
 
 
 def recognise(head: bytes) -> bool:
@@ -79,6 +79,7 @@ def _record(article: Element, context: ReadContext) -> Record:
     record = Record(id=label(article.get("docid") or article.get("id")) or "", text=body)
     record.predicted_by = article.get("predicted_by")
     record.assisted_by = article.get("assisted_by")
+    record.weight = sampling_weight(article.get("weight"))
     record.meta = {key: value for key, value in article.items() if key not in _READ}
     for element in article:
         if element.tag == "meta" and isinstance(own := structure(element.text), dict):
