@@ -40,11 +40,12 @@ class ParserModel:
 
     def save(self, path: Path) -> None:
         recogniser, places = self.recogniser, self.places
+        details = recogniser.details
         cuts = {word: list(edges) for word, edges in recogniser.cuts.items()}
         about = _About(FORMAT, self.messages, places.chosen, places.copies, cuts)
         arrays: dict[str, Any] = {
             "about": np.frombuffer(msgspec.json.encode(about), np.uint8),
-            "details": recogniser.details,
+            "details": np.zeros(WIDTH, np.float32) if details is None else details,
             "learnt": self.learnt,
             "remembered": recogniser.memory.hashes,
             "counts": recogniser.memory.counts,

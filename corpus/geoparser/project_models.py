@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from corpus.base.errors import Refusal
 from corpus.base.home import home
+from corpus.geoparser.llm import cache
 from corpus.jobs import queue
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob, Stopped
@@ -76,9 +77,10 @@ def train_parser(job: RunningJob) -> dict[str, Any]:
 def forget(message_ids: Sequence[int]) -> None:
     """Delete each model that learnt from these messages, and train it again without them.
 
-    Called before their texts are erased.
+    What an LLM answered about them goes too. Called before their texts are erased.
     """
     leaving = Message.objects.filter(pk__in=message_ids).exclude(status=Status.WITHDRAWN)
+    cache.forget(leaving.values_list("text", flat=True))
     for project in Project.objects.filter(pk__in=leaving.values("project")):
         if not (path := model_path(project)).exists():
             continue

@@ -17,9 +17,11 @@ def parse(
     posts: Posts,
     *,
     model: FilePath | None = None,
+    recogniser: str | None = None,
     area: Area | None = None,
     language: str | None = None,
     cores: int | None = None,
+    token_budget: int | None = None,
     **reading: Unpack[Reading],
 ) -> list[Result]:
     """Find the place names in posts and give each its place, as `geoloom parse` does.
@@ -27,33 +29,58 @@ def parse(
     Args:
         posts: A text, a dict, many of either, a DataFrame or one of its columns, or a `Path`.
         model: A file from `geoloom parser train`, in place of the built-in weights.
+        recogniser: What finds the names, if not the built-in one: "spacy:en_core_web_sm",
+            "hf:dslim/bert-base-NER", or "llm" for the one that GEOLOOM_LLM_URL names.
         area: Countries or places to favour, a box (west, south, east, north), or "auto".
         language: The language of posts that have no `lang`. By default it is detected.
         cores: How many processes a large input may use. By default, one for each core.
+        token_budget: An LLM stops before the call has cost more. By default, a million tokens.
         reading: How the posts are laid out, such as `text_field="body"`.
 
     Returns:
         A message record with `mentions` for each post, in order. One text gives a list of one.
+
+    Warns:
+        GeoloomWarning: If an LLM left posts unanswered. Their records have no `mentions`.
     """
+    from corpus.base.options import build
     from corpus.gazetteer.service import open_with_bar
     from corpus.geoparser import parser
-    from geoloom.interface.arguments import known_language, written_area
+    from corpus.geoparser.llm.usage import Usage
+    from corpus.geoparser.recognisers import RecogniserOptions, check_alone, open_recogniser
+    from corpus.readers.options import LabelOptions, columns_given
+    from geoloom.interface.arguments import checked, known_language, written_area
     from geoloom.interface.calls import as_command, as_json, usable_cores
     from geoloom.interface.models import parser_model
     from geoloom.interface.posts import read_posts
 
     _warn_of_file_name(posts)
+    given = {"recogniser": recogniser, "token_budget": token_budget}
+    asked = build(RecogniserOptions, checked([RecogniserOptions], given))
+    labels = {name: reading.get(name) for name in LabelOptions.__dataclass_fields__}
+    usage = Usage(asked.token_budget)
     with as_command():
+        check_alone(asked.recogniser, model is not None)
         weights, language = parser_model(model), known_language(language)
         records = read_posts(posts, reading, ignore=("mentions", "answers"))
+        columns = columns_given(checked([LabelOptions], labels))
+        external = open_recogniser(asked.recogniser, columns, usage)
         open_with_bar()
         within = None
         if written := written_area(area):
             within = parser.study_area(written, lambda: records, weights, language)
         parsed = parser.parse(
-            records, weights, cores=usable_cores(cores), language=language, area=within
+            records,
+            weights,
+            cores=usable_cores(cores),
+            language=language,
+            area=within,
+            external=external,
         )
-        return list(map(as_json, parsed))
+        results = list(map(as_json, parsed))
+    for problem in usage.problems():
+        warn(problem)
+    return results
 
 
 def resolve(

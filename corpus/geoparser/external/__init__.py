@@ -1,0 +1,1 @@
+"""Other people's recognisers: spaCy pipelines, Hugging Face token classifiers and LLMs."""

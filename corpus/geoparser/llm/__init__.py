@@ -1,0 +1,1 @@
+"""An LLM behind an OpenAI-compatible address, as a recogniser."""
