@@ -51,8 +51,12 @@ def count_shard(
     shared = Arrays(Path(work))
     tally: Counter[str] = Counter()
     reports: list[Any] = []
-    records = read_shard(shard, columns=columns, reports=reports, strict=True)
-    batches = _batches(records, shared, Arrays(Path(base)) if base else None, tally, progress)
+
+    def reached(done: int, total: int) -> None:
+        progress(done, total, COUNTING)
+
+    records = read_shard(shard, columns=columns, reports=reports, strict=True, reached=reached)
+    batches = _batches(records, shared, Arrays(Path(base)) if base else None, tally)
     names, rows = [], 0
     for chunk in weighed_chunks(batches, lambda b: sum(part.nbytes for part in b), CHUNK_BYTES):
         names.append(f"chunk-{secrets.token_hex(8)}")
@@ -65,18 +69,13 @@ def count_shard(
 
 
 def _batches(
-    read: Iterator[Record],
-    work: Arrays,
-    base: Arrays | None,
-    tally: Counter[str],
-    progress: Progress,
+    read: Iterator[Record], work: Arrays, base: Arrays | None, tally: Counter[str]
 ) -> Iterator[Batch]:
     """The messages to learn from. `tally` counts them, and the others by why they are left out."""
     key, forgotten = identity.read_key(work.folder), work.array("forgotten")
     digests = msgspec.json.decode((work.folder / "barred.json").read_bytes(), type=set[str])
     deleted, seen = work.array("deleted"), base.array("seen") if base else np.zeros(0, np.uint64)
     for batch in weighed_chunks(read, lambda r: len(r.text), BATCH_CHARACTERS, BATCH_MESSAGES):
-        progress(tally["read"], None, COUNTING)
         standing = placed = [r for r in batch if r.lat is not None and r.lon is not None]
         if len(deleted):
             ids = identity.hash_texts([record.id for record in placed])

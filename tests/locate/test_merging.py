@@ -180,16 +180,16 @@ def test_the_work_folder_lets_go_of_each_stages_input(in_many_pieces, tmp_path):
 
 
 def test_progress_moves_within_every_stage(tmp_path, monkeypatch):
-    monkeypatch.setattr(shard_counts, "BATCH_MESSAGES", 50)
     monkeypatch.setattr(blocks, "TERMS_AT_ONCE", 200)
     monkeypatch.setattr(blocks, "MAPS_AT_ONCE", 20)
     told = []
 
     runner = trainer.Runner(progress=lambda *said: told.append(said))
-    learn(tmp_path / "m", made_up(200), gazetteer=False, runner=runner)
+    files = [write(tmp_path / f"{n}.jsonl", made_up(100 + n)) for n in range(2)]
+    trainer.train(plan_shards(files, 1), tmp_path / "m", tmp_path, gazetteer=False, runner=runner)
 
     assert len(told) == len(set(told))
-    assert all(total is None or done < total for done, total, _ in told)
+    assert all(done <= total for done, total, _ in told)
     notes = Counter(note for _, _, note in told)
     for stage in (shard_counts.COUNTING, runs.MERGING, "Describing terms", blocks.FINISHING):
         assert notes[stage] > 1
