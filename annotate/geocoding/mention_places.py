@@ -72,6 +72,7 @@ def _revise(
         record = MentionRecord(choice.start, choice.end, message.text[choice.start : choice.end])
         if kept := before.get(choice.span):
             record.qualifier, record.kind = kept.qualifier, kept.kind
+            record.proposed_by = kept.proposed_by or None
         records.append(record)
     # Or the case would go with the mentions that this replaces.
     Case.objects.filter(message=message.pk).update(anchor=None)

@@ -43,6 +43,7 @@ _USUAL = {
     "weight": "weight",
     "meta": "meta",
     "predicted_by": "predictedby",
+    "assisted_by": "assistedby",
     "seen_in_training": "seenintraining",
     "mentions": "mentions",
     "answers": "answers",
