@@ -162,9 +162,11 @@ def _queues(project: Project, expert: User) -> list[str]:
 
 
 def _first_free(project: Project, expert: User) -> int | None:
-    for queue in _queues(project, expert):
-        for (message_id,) in fetch(f"SELECT message_id {queue} ORDER BY waiting, id LIMIT 1"):
-            return message_id
+    """Those that a manager moved to the front come before all others."""
+    for lane in ("AND front < 0 ORDER BY waiting, front", "ORDER BY waiting, id"):
+        for queue in _queues(project, expert):
+            for (message_id,) in fetch(f"SELECT message_id {queue} {lane} LIMIT 1"):
+                return message_id
     return None
 
 

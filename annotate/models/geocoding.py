@@ -55,6 +55,8 @@ class Case(models.Model):
     anchor = models.ForeignKey(Mention, models.CASCADE, null=True, related_name="+")
     # The queue: the id of the one expert seated so far, NOBODY, or null when no seat is free.
     waiting = models.BigIntegerField(null=True, default=NOBODY)
+    # A copy of the message's, so that the queue is read from this table's indexes alone.
+    front = models.BigIntegerField(db_default=0)
     # The names that the two first answers differ on; null until both are in.
     differed = models.JSONField(null=True)
     # The choices that completed the message.
@@ -64,7 +66,12 @@ class Case(models.Model):
     )
 
     class Meta:
-        indexes = [models.Index(fields=["project", "waiting", "id"], name="case_queue")]
+        indexes = [
+            models.Index(fields=["project", "waiting", "id"], name="case_queue"),
+            models.Index(
+                fields=["project", "waiting", "front"], condition=Q(front__lt=0), name="case_front"
+            ),
+        ]
 
 
 class Seat(models.Model):

@@ -5,6 +5,9 @@ from corpus.models.imports import Import
 from corpus.models.messages import Message
 from corpus.models.projects import Project
 
+# Lower than any `Message.front`.
+BEFORE_FRONT = -(2**62)
+
 
 class Worker(models.Model):
     """Someone who tags. Not a Django user: on our own pages a token stands for them."""
@@ -17,7 +20,9 @@ class Worker(models.Model):
     # Null for a worker who has no link, or whose link was revoked.
     token_digest = models.CharField(max_length=64, null=True, unique=True)
     blocked = models.BooleanField(db_default=False)
-    # How far this worker has come through the fresh messages and the reopened ones.
+    # How far this worker has come in each lane of the queue; see `annotate.tagging.queue`.
+    last_front = models.BigIntegerField(db_default=BEFORE_FRONT)
+    last_front_reopened = models.BigIntegerField(db_default=0)
     last_message = models.BigIntegerField(db_default=0)
     last_reopened = models.BigIntegerField(db_default=0)
     answered = models.PositiveIntegerField(db_default=0)
