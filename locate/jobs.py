@@ -4,8 +4,9 @@ A job's `model` is the primary key of a project's Locator, or a folder named on 
 """
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -30,9 +31,8 @@ from locate.models import Locator
 from locate.options import GuessOptions
 from locate.store.folder import Settings
 
+# Less than this is counted in about the time that more processes would cost to start.
 SHARD_BYTES = 64 * 1024**2
-# So little work is done in about the time that other processes would take to start.
-SMALL_BYTES, FEW_BLOCKS = 4 * 1024**2, 4
 # One in this many of a project's messages is kept out of training, for evaluation.
 KEPT_BACK = 5
 ESTIMATES = "estimates.npy"
@@ -63,25 +63,15 @@ def train_model(
     gazetteer: bool = True,
 ) -> dict[str, Any]:
     """Without paths, learn from the complete messages of the job's project."""
-    from locate.training.trainer import Runner, count_shard, merge_block, train
+    from locate.training.trainer import Runner, train
 
     with work_folder(job) as work, _without_forgotten(model) as barred:
         paths = paths or [_write_corpus(job, work / "corpus.jsonl")]
         size = sum(Path(path).stat().st_size for path, _ in listed_files(paths))
-
-        def spread(function: Callable[..., Any], calls: Sequence[Any], note: str) -> list[Any]:
-            few = {count_shard: int(size < SMALL_BYTES), merge_block: FEW_BLOCKS}.get(function, 1)
-            if len(calls) > few:
-                return run_shards(job, function, calls, note)
-            results = []
-            for done, arguments in enumerate(calls):
-                job.progress(done, len(calls), note)
-                results.append(function(**arguments))
-            return results
-
         count = shards or max(CORES, size // SHARD_BYTES)
+        smallest = None if shards else SHARD_BYTES
         report = train(
-            plan_shards(paths, count, columns=columns, share_packed=CORES),
+            plan_shards(paths, count, columns=columns, share_packed=CORES, smallest_bytes=smallest),
             folder_of(model),
             work,
             columns=columns,
@@ -89,7 +79,7 @@ def train_model(
             given=Settings(**settings or {}),
             gazetteer=gazetteer,
             barred=barred,
-            runner=Runner(spread, job.progress),
+            runner=Runner(partial(run_shards, job), job.progress),
         )
     if isinstance(model, int):
         if report["learned"]:
