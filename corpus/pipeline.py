@@ -7,7 +7,9 @@ from typing import Any, NamedTuple, Protocol
 from django.conf import settings
 from django.utils.module_loading import import_string
 
+from corpus.base.progress import Progress
 from corpus.models import Project
+from corpus.text.records import Record
 
 
 class ErrorRate(NamedTuple):
@@ -18,6 +20,19 @@ class ErrorRate(NamedTuple):
     figures: list[tuple[str, str]]
     # Plain JSON, without texts or names.
     audit: dict[str, Any] | None
+
+
+class Rater(Protocol):
+    """A model that says how much a sample should prefer each post."""
+
+    # These two change whenever its ratings may.
+    model: str
+    edition: str
+    # How many of the project's messages it has learnt from.
+    trained_on: int
+
+    def rate(self, records: Sequence[Record], prefer: str, language: str) -> list[float]:
+        """From each text alone: how many places it names, or the doubt about them in bits."""
 
 
 class Pipeline(Protocol):
@@ -59,6 +74,9 @@ class Pipeline(Protocol):
 
         No transaction is open.
         """
+
+    def rater(self, project: Project, progress: Progress) -> Rater:
+        """The project's trained recogniser if it has one, and else the built-in one."""
 
     def start_routine_jobs(self) -> None:
         """Queue the work that messages are waiting for."""

@@ -6,8 +6,9 @@ from typing import Any
 from annotate import decisions, recounts
 from annotate.geocoding import candidates, cases
 from annotate.review import erasure, refit_job, suggestions
+from corpus.base.progress import Progress
 from corpus.models import Project
-from corpus.pipeline import ErrorRate, Pipeline
+from corpus.pipeline import ErrorRate, Pipeline, Rater
 
 # Job rows store a kind and its arguments, so neither is renamed without a migration. The function
 # may move freely, and its module is loaded only when such a job runs.
@@ -106,6 +107,14 @@ class Geoloom:
 
         locators.forget_authors(project, authors)
         locators.discard_downloads(project)
+
+    def rater(self, project: Project, progress: Progress) -> Rater:
+        from corpus.geoparser.model import UNTRAINED
+        from corpus.geoparser.project_models import model_of, model_path
+        from corpus.geoparser.ratings import RecogniserRater
+
+        trained = model_path(project).exists()
+        return RecogniserRater(model_of(project) if trained else UNTRAINED, progress)
 
     def start_routine_jobs(self) -> None:
         candidates.start_due()

@@ -497,5 +497,28 @@ class Migration(migrations.Migration):
             name="opinions",
             field=models.TextField(db_default="[]"),
         ),
+        migrations.AddField(
+            model_name="audit",
+            name="posts",
+            field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="audititem",
+            name="weight",
+            field=models.FloatField(db_default=0),
+        ),
+        migrations.AddField(
+            model_name="case",
+            name="front",
+            field=models.BigIntegerField(db_default=0),
+        ),
+        migrations.AddIndex(
+            model_name="case",
+            index=models.Index(
+                condition=models.Q(("front__lt", 0)),
+                fields=["project", "waiting", "front"],
+                name="case_front",
+            ),
+        ),
         migrations.RunPython(name_local_places),
     ]

@@ -12,6 +12,8 @@ class Audit(models.Model):
     seed = models.BigIntegerField()
     # How many complete messages each stratum had at the draw, by its name.
     strata = models.JSONField()
+    # How many posts of the pool each stratum stood for, if any message had a weight.
+    posts = models.JSONField(null=True)
     # Whether the corpus had places, so that the auditor chooses them too.
     with_places = models.BooleanField()
     drawn_at = models.DateTimeField()
@@ -37,6 +39,8 @@ class AuditItem(models.Model):
     audit = models.ForeignKey(Audit, models.CASCADE, related_name="items")
     message = models.ForeignKey(Message, models.CASCADE, related_name="+")
     stratum = models.TextField()
+    # The message's weight at the draw.
+    weight = models.FloatField(db_default=0)
     # The mention records and the policy at the draw. The audit scores these, so that no later
     # correction can flatter it.
     drawn = models.JSONField()

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from corpus.ingest.sampler.design import Design
+from corpus.ingest.sampler.design import Design, make_design
 from corpus.readers.columns import NAMEABLE, Columns
 from corpus.readers.options import (
     IGNORABLE,
@@ -108,6 +108,10 @@ def layout_data(columns: Columns, arguments: Mapping[str, Any]) -> QueryDict:
 class DesignForm(forms.Form):
     """One number stands for both `per_keyword` and `size`."""
 
+    in_all = forms.BooleanField(
+        label="Draw that many in all, and not for each keyword", required=False
+    )
+
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self.fields["keywords"].widget = forms.Textarea({"rows": 2})
@@ -115,9 +119,17 @@ class DesignForm(forms.Form):
         count.label, count.required = "Messages to draw", True
         count.help_text = "For each keyword, or in all if there are none."
 
+    def design(self) -> Design:
+        given = dict(self.cleaned_data)
+        if given["in_all"] or not given["keywords"]:
+            given["size"] = given.pop("per_keyword")
+        return make_design(**given)
+
 
 def design_data(design: Mapping[str, Any]) -> dict[str, Any]:
     """What a `DesignForm` shows for a job's design."""
     lists = ("keywords", "require", "languages", "box")
     typed = {name: ", ".join(map(str, design.get(name) or ())) for name in lists}
-    return {**design, **typed, "per_keyword": design.get("size") or design.get("per_keyword")}
+    count = design.get("size") or design.get("per_keyword")
+    in_all = bool(design.get("size") and design.get("keywords"))
+    return {**design, **typed, "per_keyword": count, "in_all": in_all}

@@ -10,7 +10,7 @@ from corpus.ingest import history
 from corpus.ingest.forms import DesignForm, LayoutForm, design_data, layout_data
 from corpus.ingest.imports import import_files, import_job
 from corpus.ingest.previews import Preview, preview
-from corpus.ingest.sampler.design import PRESETS, make_design
+from corpus.ingest.sampler.design import PRESETS
 from corpus.ingest.samples import draw_sample, sample_job
 from corpus.ingest.undoing import WorkedOn, consequences, undo_job
 from corpus.jobs import queue
@@ -163,8 +163,7 @@ def sample_page(request: UserRequest, project: Project) -> HttpResponse:
         paths = inputs.paths(handles, chosen)
         context["uploads"] = [*zip(handles, map(shown_name, paths), strict=False)]
         if form.is_valid() and layout.is_valid():
-            given, columns = form.cleaned_data, layout.columns()
-            design = make_design(**given, size=None if given["keywords"] else given["per_keyword"])
+            design, columns = form.design(), layout.columns()
             shown = preview(project, paths, columns, keep_private=True, most=CHECKED_MESSAGES)
             if not (shown.refusal or failed):
                 return redirect(

@@ -378,6 +378,130 @@ class Migration(migrations.Migration):
                 name="message_front",
             ),
         ),
+        migrations.AddField(
+            model_name="worker",
+            name="last_front",
+            field=models.BigIntegerField(db_default=-4611686018427387904),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="last_front_reopened",
+            field=models.BigIntegerField(db_default=0),
+        ),
+        migrations.CreateModel(
+            name="Layer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("model", models.TextField()),
+                ("recipe", models.JSONField(null=True)),
+                ("evidence", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="layers",
+                        to="corpus.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("spans", models.JSONField()),
+                ("mentions", models.JSONField(null=True)),
+                ("learnt", models.BooleanField(db_default=False)),
+                (
+                    "layer",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="corpus.layer",
+                    ),
+                ),
+                (
+                    "message",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="predictions",
+                        to="corpus.message",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Influence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("model", models.TextField()),
+                (
+                    "way",
+                    models.CharField(
+                        choices=[
+                            ("suggestions", "experts accepted or corrected its suggestions"),
+                            ("policy", "the adaptive policy weighed it"),
+                            ("doubt", "it helped to choose the messages that experts reviewed"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("since", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="influences",
+                        to="corpus.project",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("project", "name", "model", "way"), name="one_influence"
+                    )
+                ],
+            },
+        ),
+        migrations.AddConstraint(
+            model_name="layer",
+            constraint=models.UniqueConstraint(fields=("project", "name"), name="one_layer"),
+        ),
+        migrations.AddConstraint(
+            model_name="prediction",
+            constraint=models.UniqueConstraint(fields=("layer", "message"), name="one_prediction"),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]
