@@ -83,7 +83,7 @@ def label_names(typed: str) -> list[str]:
 class RuleOptions:
     """How answers become a decision, in a project and in a replay."""
 
-    min_answers: int = option(5, label="answers a message", low=1, high=50)
+    min_answers: int = option(5, label="answers per message", low=1, high=50)
     max_answers: int = option(
         9,
         "A message with no majority after this many is disputed.",
@@ -114,7 +114,7 @@ class ProjectOptions(RuleOptions):
         note="A code or an English name, such as de or German, or auto.",
         longest=40,
     )
-    per_task: int = option(2, label="messages a task", low=1, high=20)
+    per_task: int = option(2, label="messages per task", low=1, high=20)
     lease_minutes: int = option(
         30,
         "After this long, an unanswered task goes to someone else.",
@@ -125,7 +125,7 @@ class ProjectOptions(RuleOptions):
     experts: int = option(
         2,
         "With 0, the corpus holds spans only, without places.",
-        label="experts a message",
+        label="experts per message",
         choices={2: "Two, blind", 1: "One", 0: "None: spans only"},
     )
     labels: str = option(

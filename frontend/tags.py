@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from corpus.base.reports import percent
 from corpus.text.detection import direction
+from corpus.text.flags import flag_name
 from corpus.web import access, refills, wording
 from corpus.web.inputs import ReadingForm
 
@@ -22,6 +23,7 @@ register.filter("manages_any", access.manages_any)
 register.filter("for_page", wording.for_page)
 register.filter("percent", percent)
 register.filter("direction", direction)
+register.filter("flag_name", flag_name)
 
 
 @register.filter

@@ -51,7 +51,7 @@ def changes(project: Project, output: str, format: str | None) -> None:
     if not Original.objects.filter(message__project=project).exists():
         raise Refusal(
             f"Nobody has reviewed or corrected imported gold in {project.slug}.\n"
-            f"To audit a corpus, import it with: geoloom import {project.slug} FILE --as review"
+            f"To check a corpus, import it with: geoloom import {project.slug} FILE --as review"
         )
     format = format or ("jsonl" if ".json" in output.lower() else "csv")
     with open_output(output) as stream:

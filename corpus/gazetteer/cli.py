@@ -193,7 +193,7 @@ def _show_addition(report: dict[str, Any]) -> None:
     if report["read"]:
         counts = ["{added:,} added", "{present:,} already present", "{refused:,} refused"]
         counts += [f"{report[also]:,} {also}" for also in ("updated", "joined") if report[also]]
-        say(", ".join(counts).format(**report) + ".")
+        say(f"Local places: {', '.join(counts).format(**report)}.")
 
 
 @gazetteer.command()

@@ -502,6 +502,40 @@ class Migration(migrations.Migration):
             model_name="prediction",
             constraint=models.UniqueConstraint(fields=("layer", "message"), name="one_prediction"),
         ),
+        migrations.AlterField(
+            model_name="project",
+            name="experts",
+            field=models.PositiveSmallIntegerField(
+                choices=[(2, "Two, blind"), (1, "One"), (0, "None: spans only")],
+                default=2,
+                help_text="With 0, the corpus holds spans only, without places.",
+                verbose_name="experts per message",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="min_answers",
+            field=models.PositiveSmallIntegerField(
+                default=5,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(50),
+                ],
+                verbose_name="answers per message",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="per_task",
+            field=models.PositiveSmallIntegerField(
+                default=2,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(20),
+                ],
+                verbose_name="messages per task",
+            ),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

@@ -44,7 +44,7 @@ STEPS = {
     ],
 }
 OTHERS = {
-    "Models": [Link("Geoparsers", "evaluations"), Link("Locate", "locate")],
+    "Models": [Link("Scores", "evaluations"), Link("Locate", "locate")],
     "Manage": [Link("People", "people"), Link("Settings", "project_settings")],
 }
 

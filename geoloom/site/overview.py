@@ -66,7 +66,7 @@ def next_steps(project: Project, user: User, counts: dict[str, int], manager: bo
     add(counts[Status.DISPUTED], "Settle {}", why, "Open disputes", "disputes")
     on_map = counts[Status.GEOCODING] + counts[Status.RECONCILING]
     awaiting = sum(seats.awaiting(project, user).values())
-    add(awaiting, "Geocode {}", "Pick each place on the map.", "Open the map", "geocode")
+    add(awaiting, "Geocode {}", "Pick each place on the map.", "Open the workbench", "geocode")
     steps += _checks(project, counts, manager)
     if manager:
         if on_map and project.experts == 2 and not project.memberships.values("pk")[1:]:

@@ -309,7 +309,7 @@ def test_a_ruling_shows_a_name_that_only_the_second_expert_added(project, ana, b
     expect(page.locator("#hint")).to_contain_text("Lyon")
     press(page, "y", "d")
     page.keyboard.type("Typed, not sent")
-    page.get_by_role("button", name="Settle").dblclick()
+    page.get_by_role("button", name="Rule").dblclick()
     page.wait_for_url("**/flagged/")
 
     assert places(message) == [PARIS, LYON]

@@ -128,7 +128,7 @@ LISTING = {
 SECTIONS = {
     "The page and consent": PAGE,
     "The gesture lesson": LESSON,
-    "The default guidelines": GUIDELINES,
+    "The default instructions": GUIDELINES,
     "Tagging": TASK | PROGRESS,
     "Practice": FEEDBACK | EXAMPLES,
     "Endings": ENDINGS,

@@ -7,7 +7,10 @@ export function kilometres(km) {
   return `${km.toLocaleString("en", { maximumFractionDigits: km < 10 ? 1 : 0 })} km`;
 }
 
-export const flagName = (flag) => flag.replaceAll("_", " ");
+/** As the flag's button has it. An imported corpus may have flags of its own. */
+export const flagName = (flag) =>
+  document.querySelector(`[data-flag="${CSS.escape(flag)}"]`)?.firstChild.textContent.trim() ??
+    flag.replaceAll("_", " ");
 
 /** In the message's language, where the gazetteer knows the name in it. */
 export const nameOf = (place) =>
