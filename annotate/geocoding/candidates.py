@@ -208,8 +208,10 @@ def _open_cases(
     Precedent.objects.filter(mention__in=own).delete()
     insert_rows("annotate_candidates", ("mention_id", "edition", "basis", "packed"), rows)
     anchors = {pk: mentions[pk][0][0] for pk in moved if mentions[pk]}
-    opened = [(pk, project_id, anchors.get(pk), Case.NOBODY) for pk in moved]
-    insert_rows("annotate_case", ("message_id", "project_id", "anchor_id", "waiting"), opened)
+    fronts = dict(Message.objects.filter(pk__in=moved).values_list("pk", "front"))
+    columns = ("message_id", "project_id", "anchor_id", "waiting", "front")
+    opened = [(pk, project_id, anchors.get(pk), Case.NOBODY, fronts[pk]) for pk in moved]
+    insert_rows("annotate_case", columns, opened)
     return len(moved)
 
 

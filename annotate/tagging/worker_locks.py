@@ -12,7 +12,10 @@ from corpus.database import execute, fetch
 # One statement, because every request of the worker's loop makes it.
 _LOCK = """
     UPDATE corpus_worker SET answered = answered WHERE id = %s
-    RETURNING last_reopened, last_message, answered, blocked,
+    RETURNING last_front_reopened, last_front, last_reopened, last_message, answered, blocked,
+    (SELECT m.front FROM corpus_message m
+     WHERE m.project_id = corpus_worker.project_id AND m.front < 0 AND m.wanted > 0
+     ORDER BY m.reopened, m.front LIMIT 1) IS NOT NULL,
     EXISTS (SELECT 1 FROM annotate_pause p WHERE p.worker_id = corpus_worker.id AND p.active),
     EXISTS (SELECT 1 FROM annotate_check c WHERE c.project_id = corpus_worker.project_id),
     EXISTS (SELECT 1 FROM annotate_crowdsettings s
@@ -25,15 +28,23 @@ _LOCK = """
 
 class Standing(NamedTuple):
     # How far the worker has come in each lane of the queue.
+    last_front_reopened: int
+    last_front: int
     last_reopened: int
     last_message: int
     answered: int
     blocked: bool
+    # Whether any message at the front wants an answer.
+    has_front: bool
     paused: bool
     has_checks: bool
     owes_consent: bool
     # None for an invited worker, who may go on for as long as there are messages.
     assignment_id: int | None
+
+    @property
+    def places(self) -> tuple[int, ...]:
+        return self[:4]
 
 
 def lock_worker(worker_id: int) -> Standing:
