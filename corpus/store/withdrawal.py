@@ -17,6 +17,7 @@ from corpus.models import (
     Dispute,
     Mention,
     Message,
+    Prediction,
     Project,
     Release,
     Revision,
@@ -197,6 +198,7 @@ def _erase(project: Project, keys: list[int]) -> int:
     withdrawal_scores.erase_misses(project, source_ids.values())
     Mention.objects.filter(message__in=keys).delete()
     Dispute.objects.filter(message__in=keys).delete()
+    Prediction.objects.filter(message__in=keys).delete()
     Revision.objects.filter(message__in=keys).update(note="")
     StatusChange.objects.filter(message__in=keys).exclude(new=Status.WITHDRAWN).update(reason="")
     messages.update(**_BLANK)

@@ -1,0 +1,1 @@
+"""A project's layers: models' predictions, from files or from recognisers that jobs run."""
