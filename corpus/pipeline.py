@@ -66,6 +66,9 @@ class Pipeline(Protocol):
 
     def error_rate(self, project: Project) -> ErrorRate: ...
 
+    def study_area(self, project: Project) -> dict[str, Any] | None:
+        """A `corpus.gazetteer.area.StudyArea`, as plain values."""
+
     def erase(self, message_ids: Sequence[int]) -> None:
         """Erase all that may quote these withdrawn messages."""
 

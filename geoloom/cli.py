@@ -49,6 +49,7 @@ COMMANDS = {
     "withdraw": Entry("corpus.publish.cli:withdraw", "Erase the text of messages."),
     "parse": Entry("corpus.geoparser.cli:parse", "Find mentions and resolve them.", False),
     "parser": Entry("corpus.geoparser.cli:parser", "Train the built-in geoparser.", False),
+    "layer": Entry("corpus.layers.cli:layer", "Keep models' predictions beside the messages."),
     "evaluate": Entry("corpus.scoring.cli:evaluate", "Score a geoparser against gold.", False),
     "locate": Entry("locate.cli:locate", "Estimate where posts were written.", False),
     "worker": Entry("geoloom.worker:worker", "Run a background worker alone."),

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import msgspec
+
 from annotate import decisions, recounts
-from annotate.geocoding import candidates, cases
+from annotate.geocoding import candidates, cases, study_areas
 from annotate.review import erasure, refit_job, suggestions
 from corpus.base.progress import Progress
 from corpus.models import Project
@@ -25,6 +27,8 @@ JOBS = {
     "make_release": "corpus.publish.releases.builder:make_release",
     "reissue_release": "corpus.publish.releases.reissue:reissue_release",
     "train_parser": "corpus.geoparser.project_models:train_parser",
+    "add_layer": "corpus.layers.files:add_layer",
+    "run_layer": "corpus.layers.runs:run_layer",
     "score_parser": "corpus.scoring.runs:evaluate",
     "apply_rules": "annotate.recounts:apply_rules",
     "refit_policy": "annotate.review.refit_job:refit",
@@ -92,6 +96,9 @@ class Geoloom:
 
         audit = reports.latest(project)
         return ErrorRate(reports.statement(audit), reports.figures(audit), audit)
+
+    def study_area(self, project: Project) -> dict[str, Any] | None:
+        return msgspec.to_builtins(study_areas.area_of(study_areas.setting_of(project)))
 
     def erase(self, message_ids: Sequence[int]) -> None:
         from annotate.tagging import checks

@@ -93,7 +93,7 @@ def forget_read_by(project: Project) -> None:
     finished = project.jobs.filter(parent=None).exclude(state__in=Job.ACTIVE)
     arguments = _arguments(finished)
     _forget(lambda folder: _belongs(folder, project) or folder.name in arguments)
-    for job in finished.filter(kind__in=("import_files", "draw_sample")):
+    for job in finished.filter(kind__in=("import_files", "draw_sample", "add_layer")):
         report, error = _unquoted(job.report), _unquoted(job.error)
         if (report, error) != (job.report, job.error):
             Job.objects.filter(pk=job.pk).update(report=report, error=error)

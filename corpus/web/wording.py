@@ -6,7 +6,7 @@ from pathlib import Path
 
 from corpus.base.home import home
 from corpus.base.options import Option, options_of
-from corpus.readers.options import KINDS, FileOptions, ImportOptions, KindOptions
+from corpus.readers.options import KINDS, FileOptions, ImportOptions, KindOptions, PredictionOptions
 
 _FLAG = re.compile(rf"(?<![\w-])(--[a-z]+(?:-[a-z]+)*)(?:(?<=--as) ({'|'.join(KINDS)})\b)?")
 _FOLDERS = re.compile(r"""(?<![^\s'"(])(/[^/\s'"]{1,100})(?:/[^/\s'"]+)*/(?=[^/\s'"])""")
@@ -43,6 +43,6 @@ def without_folders(text: str) -> str:
 
 @cache
 def _options() -> dict[str, Option]:
-    declared = (FileOptions, KindOptions, ImportOptions)
+    declared = (FileOptions, KindOptions, ImportOptions, PredictionOptions)
     options = (option for each in declared for option in options_of(each))
     return {flag: option for option in options for flag in option.command_flags}
