@@ -18,6 +18,7 @@ from annotate.rules.majority import readings
 from annotate.rules.resolutions import described
 from corpus.base.errors import Refusal
 from corpus.models import ACCEPTED, UNDECIDED, Dispute, Message, Project, Revision, Role, Status
+from corpus.models.answers import BEFORE_FRONT
 from corpus.store import status_machine
 from corpus.store.revisions import Acceptance, accept
 from corpus.text.records import Span
@@ -44,17 +45,26 @@ def queue_sizes(project: Project) -> dict[str, Any]:
 def next_cases(
     project: Project, category: str = "", after: int = 0, limit: int = 10
 ) -> list[dict[str, Any]]:
-    """Disputed messages in order, from the one after the `cursor` given."""
+    """Disputed messages in order, from the one after the `cursor` given.
+
+    Those that a manager moved to the front come first.
+    """
+    disputed = project.messages.filter(status=Status.DISPUTED)
+    waiting = Dispute.objects.filter(project=project, waiting=True, category=category)
+    ids: list[int] = []
+    place = project.messages.filter(pk=after).values_list("front", flat=True).first()
+    if place or not after:
+        moved = disputed.filter(front__gt=place or BEFORE_FRONT, front__lt=0).order_by("front")
+        if category:
+            moved = moved.filter(Exists(waiting.filter(message=OuterRef("pk"))))
+        ids, after = list(moved.values_list("pk", flat=True)[:limit]), 0
     if category:
-        waiting = Dispute.objects.filter(project=project, waiting=True, category=category)
-        later = (
-            waiting.filter(message__gt=after).order_by("message").values_list("message", flat=True)
-        )
-        ids = list(later.distinct()[:limit])
+        later = waiting.filter(message__gt=after, message__front=0).order_by("message")
+        ids += later.values_list("message", flat=True).distinct()[: limit - len(ids)]
     else:
-        disputed = project.messages.filter(status=Status.DISPUTED, pk__gt=after)
-        ids = list(disputed.order_by("pk").values_list("pk", flat=True)[:limit])
-    return _cases(project, ids)
+        rest = disputed.filter(pk__gt=after, front=0).order_by("pk")
+        ids += rest.values_list("pk", flat=True)[: limit - len(ids)]
+    return sorted(_cases(project, ids), key=lambda case: ids.index(case["cursor"]))
 
 
 def last_settled(project: Project, user: User) -> str | None:

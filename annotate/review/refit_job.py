@@ -127,7 +127,7 @@ def _to_forecast(project: Project, last_message: int) -> list[int]:
     ids = project.messages.values_list("pk", flat=True)
     return sorted(
         {
-            *ids.filter(status=Status.TAGGING).order_by("pk")[:_LOOK_AHEAD],
+            *ids.filter(status=Status.TAGGING).order_by("front", "pk")[:_LOOK_AHEAD],
             *ids.filter(status=Status.DISPUTED).order_by("-pk")[:_LOOK_AHEAD],
             *ids.filter(status__in=UNDECIDED, pk__gt=last_message),
         }

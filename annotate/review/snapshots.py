@@ -35,6 +35,8 @@ def restore(message: Message, snapshot: dict[str, Any], reason: str) -> None:
     for row in serializers.deserialize("python", snapshot["rows"], ignorenonexistent=True):
         row.save()
     Message.objects.filter(pk=message.pk).update(assisted_by=snapshot.get("assisted_by", ""))
+    # The message may have been moved in the queue since.
+    Case.objects.filter(message=message).update(front=message.front)
     newest = message.revisions.order_by("number").last()
     if newest and snapshot["status"] in ACCEPTED and newest.number != snapshot["revision"]:
         # Revisions are never taken back, so the earlier one is stored again as the newest.

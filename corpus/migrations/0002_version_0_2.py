@@ -536,6 +536,58 @@ class Migration(migrations.Migration):
                 verbose_name="messages per task",
             ),
         ),
+        migrations.AlterField(
+            model_name="message",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                default="tagging",
+                max_length=12,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="statuschange",
+            name="new",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                max_length=12,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="statuschange",
+            name="old",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                max_length=12,
+            ),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

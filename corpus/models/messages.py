@@ -7,13 +7,13 @@ from corpus.models.projects import Project, Sample
 
 
 class Status(models.TextChoices):
-    TAGGING = "tagging"
-    DISPUTED = "disputed"
-    ALTERNATES = "alternates"
-    GEOCODING = "geocoding"
-    RECONCILING = "reconciling"
-    FLAGGED = "flagged"
-    COMPLETE = "complete"
+    TAGGING = "tagging", "With the crowd"
+    DISPUTED = "disputed", "No majority"
+    ALTERNATES = "alternates", "Finding candidates"
+    GEOCODING = "geocoding", "With the experts"
+    RECONCILING = "reconciling", "Experts differ"
+    FLAGGED = "flagged", "For a ruling"
+    COMPLETE = "complete", "In the corpus"
     WITHDRAWN = "withdrawn"
 
 
