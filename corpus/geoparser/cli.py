@@ -86,6 +86,11 @@ def parse(
         if area and area.lower() != "none":
             open_with_bar()
             within = study_area(area, lambda: records(report=Report()), weights, language)
+        # A project's area goes on changing, and a release's results should not.
+        elif owner and not (area or release):
+            from corpus.geoparser.project_models import area_of
+
+            within = area_of(owner)
         if area or within:
             say(f"Study area: {(within or StudyArea()).summary()}.")
         with progress_bar("Parsing") as progress, open_output(output) as stream:

@@ -5,16 +5,19 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 from django.db import transaction
 from django.urls import reverse
 
 from corpus.base.errors import Refusal
 from corpus.base.home import home
+from corpus.gazetteer.area import StudyArea
 from corpus.geoparser.llm import cache
 from corpus.jobs import queue
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob, Stopped
 from corpus.models import ACCEPTED, Message, Project, Status
+from corpus.pipeline import pipeline
 from corpus.store.messages import records
 from corpus.store.withdrawal import hold
 from corpus.text.records import Record
@@ -30,7 +33,7 @@ def model_path(project: Project) -> Path:
 
 def trained_path(project: Project) -> Path:
     if not (path := model_path(project)).exists():
-        raise Refusal(f"{project} has no trained geoparser yet. Train one on its Geoparsers page.")
+        raise Refusal(f"{project} has no trained geoparser yet. Train one on its Scores page.")
     return path
 
 
@@ -44,6 +47,10 @@ def _load(path: Path, changed: int) -> "ParserModel":
     from corpus.geoparser.model import load_model
 
     return load_model(path)
+
+
+def area_of(project: Project) -> StudyArea | None:
+    return msgspec.convert(pipeline().study_area(project), StudyArea | None)
 
 
 def training_job(project: Project) -> JobRequest:

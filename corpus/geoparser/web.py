@@ -47,7 +47,9 @@ class ParseSerializer(TextToParseSerializer):
         max_length=MOST_MESSAGES,
         help_text="Several texts, instead of `text`.",
     )
-    project = serializers.SlugField(required=False, help_text="Use this project's trained model.")
+    project = serializers.SlugField(
+        required=False, help_text="Use this project's trained model, language and study area."
+    )
     area = serializers.CharField(
         required=False,
         allow_blank=True,
@@ -105,6 +107,8 @@ class Parse(Endpoint):
         model = project_models.model_of(project) if project else UNTRAINED
         language = project.language if project else None
         area = study_area(written_area, lambda: records, model, language)
+        if project and not written_area:
+            area = project_models.area_of(project)
         parsed = list(parse(records, model, language=language, area=area))
         return Response(parsed[0] if "text" in asked else {"messages": parsed})
 

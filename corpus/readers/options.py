@@ -111,7 +111,7 @@ class KindOptions(LabelOptions):
 class PredictionOptions:
     model_version: str | None = option(
         None,
-        "Whose predictions to take, if a Label Studio export holds several models'.",
+        "Which model to take, if a Label Studio export holds several.",
         label="Model version",
         metavar="NAME",
         longest=200,

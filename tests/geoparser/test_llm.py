@@ -108,6 +108,8 @@ def test_nothing_is_paid_for_twice_unless_the_model_changes(llm):
 
 
 def test_a_run_stops_within_its_budget_and_the_next_goes_on(llm):
+    with pytest.warns(geoloom.GeoloomWarning, match="A single call could cost more"):
+        assert names(FIRES, token_budget=100) == [None] * 12
     with pytest.warns(geoloom.GeoloomWarning, match="budget of 5,000 tokens ran out"):
         first = names(FIRES, token_budget=5000)
 
@@ -148,10 +150,9 @@ def test_an_unreadable_reply_gets_a_second_try_and_never_means_no_places(llm):
     with pytest.warns(geoloom.GeoloomWarning) as said:
         assert names(list(replies)) == [["Leeds"], ["York"], None]
 
-    assert [str(each.message)[-24:] for each in said] == [
-        "es could not be read: 1."[-24:],
-        "not in their message: 1.",
-    ]
+    unread, invented = (str(each.message) for each in said)
+    assert unread.endswith("could not be read: 1.")
+    assert invented.endswith("not in their message: 1.")
     cut, again = (
         b["max_tokens"] for b, p in zip(llm.bodies, llm.posts, strict=True) if "York" in p
     )
@@ -214,7 +215,7 @@ def test_examples_are_mostly_messages_with_places_and_the_same_each_time():
     chosen = choose_examples(settled, 6)
 
     assert sorted(len(each.mentions) for each in chosen) == [0, 0, 1, 1, 1, 1]
-    assert chosen == choose_examples(settled, 6)
+    assert chosen == choose_examples(settled[::-1], 6)
     assert choose_examples(settled[1:10], 6) == []
 
 

@@ -7,7 +7,7 @@ from heapq import nsmallest
 import msgspec
 
 from corpus import project_options
-from corpus.text.records import Record
+from corpus.text.records import Record, text_hash
 
 LONGEST_EXAMPLE = 400
 Turn = dict[str, str]
@@ -71,22 +71,25 @@ def _json(value: object) -> str:
 
 
 def choose_examples(settled: Iterable[Record], count: int) -> list[Record]:
-    """Short messages, two in three of them with places. The same messages give the same choice."""
-    chance = random.Random(0).random
-    kinds: tuple[list[tuple[float, Record]], ...] = ([], [])
+    """Short messages, two in three of them with places.
+
+    They are drawn by their hashes, so that the choice, and with it the cache, seldom changes as
+    more messages are settled.
+    """
+    kinds: tuple[list[Record], ...] = ([], [])
     for record in settled:
         if record.mentions is not None and 0 < len(record.text) <= LONGEST_EXAMPLE:
             kind = kinds[bool(record.mentions)]
-            kind.append((chance(), record))
+            kind.append(record)
             if len(kind) > 1000:
-                kind[:] = nsmallest(count, kind, key=_drawn)
-    without = nsmallest(count // 3, kinds[False], key=_drawn)
-    with_places = nsmallest(count - len(without), kinds[True], key=_drawn)
+                kind[:] = nsmallest(count, kind, key=_draw)
+    without = nsmallest(count // 3, kinds[False], key=_draw)
+    with_places = nsmallest(count - len(without), kinds[True], key=_draw)
     # Examples that all lack places would teach the model to find none.
-    chosen = [record for _, record in with_places + without[: len(with_places)]]
+    chosen = with_places + without[: len(with_places)]
     random.Random(0).shuffle(chosen)
     return chosen
 
 
-def _drawn(pair: tuple[float, Record]) -> float:
-    return pair[0]
+def _draw(record: Record) -> str:
+    return text_hash(record.id)

@@ -31,7 +31,9 @@ class Usage(msgspec.Struct):
             "Names left out, since they are not in their message": self.invented,
         }
         said = [f"{problem}: {count:,}." for problem, count in counts.items() if count]
-        if self.stopped:
+        if self.stopped and not self.tokens:
+            said.append(f"A single call could cost more than the budget of {self.budget:,} tokens.")
+        elif self.stopped:
             said.append(
                 f"The budget of {self.budget:,} tokens ran out. Run it again to go on: what has"
                 " been answered is not paid for twice."
