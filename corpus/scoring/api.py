@@ -12,11 +12,12 @@ from corpus.jobs import queue
 from corpus.models import Evaluation, Job, Miss, Project
 from corpus.publish.api import release_or_404
 from corpus.publish.releases.stored import find_release
-from corpus.readers.options import LabelOptions, columns_given
+from corpus.readers.options import FileOptions, LabelOptions, PredictionOptions
 from corpus.scoring import leaderboard, runs
 from corpus.scoring.options import ScoreOptions
 from corpus.scoring.report import KINDS
 from corpus.store import uploads
+from corpus.web import inputs
 from corpus.web.api import ManagerEndpoint, validated
 from corpus.web.jobs import JobSerializer, started
 from corpus.web.options import with_options
@@ -29,11 +30,14 @@ class BoardQuery(serializers.Serializer):
     pass
 
 
+@with_options(PredictionOptions)
+@with_options(FileOptions)
 @with_options(LabelOptions)
 @with_options(ScoreOptions)
 class NewEvaluationSerializer(serializers.Serializer):
     predicted = serializers.FileField(required=False, help_text="A geoparser's message records.")
     built_in = serializers.ChoiceField(list(runs.BUILT_IN), required=False)
+    layer = serializers.CharField(required=False, help_text="The name of one of the project's.")
     release = serializers.CharField(required=False, help_text="Without it or `gold`, the project.")
     gold = serializers.FileField(required=False)
 
@@ -55,6 +59,10 @@ class RunSerializer(serializers.Serializer):
     end_to_end_f1_161km = serializers.FloatField(allow_null=True, help_text="Ranks the runs.")
     coverage = serializers.FloatField(allow_null=True, help_text="Of the gold's messages.")
     trained_on = serializers.IntegerField(help_text="Scored messages that its model learnt from.")
+    helped_make_gold = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The ways in which its model had a part in the gold.",
+    )
     outdated = serializers.BooleanField(help_text="Scored by an earlier version's rules.")
     rank = serializers.IntegerField(required=False, allow_null=True)
     p_f1 = serializers.FloatField(required=False, help_text="Against a leaderboard's best.")
@@ -84,8 +92,9 @@ class MissSerializer(serializers.ModelSerializer):
 def start_scoring(project: Project, asked: dict[str, Any], user: User) -> Job:
     version = asked.pop("release", None)
     release = find_release(project, version) if version else None
-    asked |= {name: uploads.store(asked[name]) for name in ("predicted", "gold") if asked.get(name)}
-    request = runs.scoring_job(project, release, columns=columns_given(asked), **asked)
+    files = [name for name in ("predicted", "gold") if asked.get(name)]
+    asked |= {name: uploads.store(asked[name], project) for name in files}
+    request = runs.scoring_job(project, release, columns=inputs.columns(asked), **asked)
     return queue.start(request, user)
 
 

@@ -10,12 +10,18 @@ from corpus.scoring.report import TESTED
 # Raised when a score changes its meaning. Runs of earlier rules are listed, but not ranked.
 RULES = 2
 _SCORES = ("precision", "recall", "id_accuracy", "accuracy_161km", *TESTED)
-_UNRECORDED = {"rules": 1, "end_to_end_f1_161km": None, "coverage": None, "trained_on": 0}
+_UNRECORDED = {
+    "rules": 1,
+    "end_to_end_f1_161km": None,
+    "coverage": None,
+    "trained_on": 0,
+    "helped_make_gold": (),
+}
 
 
 def headline(report: dict[str, Any]) -> dict[str, Any]:
     return {
-        **{name: report[name] for name in (*_SCORES, "coverage")},
+        **{name: report[name] for name in (*_SCORES, "coverage", "helped_make_gold")},
         "trained_on": len(report["mismatches"]["trained_on"]),
         "rules": RULES,
     }

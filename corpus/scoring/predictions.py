@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from corpus.base.errors import Refusal
+from corpus.geoparser.recognisers import MOST_EXAMPLES, is_llm
 from corpus.readers import limits
 from corpus.scoring.places import ids_of
 from corpus.scoring.report import MISMATCHES
@@ -10,6 +11,7 @@ from corpus.text.records import MentionRecord, Record
 
 # Up to this share of the gold may also be in the training set by chance, as when two files without
 # ids have a short text in common. Those messages are left out, and the rest is scored.
+# So are the few that an LLM was shown as examples.
 CHANCE_OVERLAP = 0.05
 
 
@@ -25,6 +27,7 @@ class Predictions:
         self._waiting: dict[str, tuple[int | None, list[MentionRecord]]] = {}
         self._learnt: set[str] = set()
         self._seen: set[str] = set()
+        self._examples = 0
         self._labelled = False
         self._asked = self._answered = 0
         for record in records:
@@ -42,6 +45,8 @@ class Predictions:
             self.sources.update(ids_of(mention))
         if record.seen_in_training:
             self._learnt.add(record.id)
+            if is_llm(record.predicted_by or ""):
+                self._examples = MOST_EXAMPLES
 
     def answer_to(self, gold: Record) -> list[MentionRecord] | None:
         """None if the gold message cannot be scored."""
@@ -76,7 +81,8 @@ class Predictions:
             raise Refusal(
                 'No prediction has a "mentions" list. Are these the geoparser\'s records?'
             )
-        if (learnt := len(self.mismatches["learnt"])) > CHANCE_OVERLAP * self._asked:
+        learnt = len(self.mismatches["learnt"])
+        if learnt > max(CHANCE_OVERLAP * self._asked, min(self._examples, self._asked - 1)):
             raise Refusal(
                 f"The model was trained on {learnt:,} of these {self._asked:,} messages, so its"
                 " scores would flatter it. Score it on other messages, or allow training messages"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 from django.db import transaction
+from django.utils import timezone
 
 from corpus.base.chunks import chunks
 from corpus.base.errors import Refusal
@@ -14,11 +15,13 @@ from corpus.base.options import build
 from corpus.database import give_way
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob
+from corpus.layers import store as layers
+from corpus.layers.influence import HelpWithGold
 from corpus.models import Evaluation, Miss, Project, Release, Status
 from corpus.publish import labelled_sources
 from corpus.publish.releases.stored import find_release
 from corpus.readers.context import Columns
-from corpus.readers.reader import read
+from corpus.readers.predictions import read_predictions
 from corpus.readers.report import Report
 from corpus.scoring.leaderboard import headline
 from corpus.scoring.options import ScoreOptions
@@ -41,19 +44,22 @@ def scoring_job(
     *,
     predicted: Path | None = None,
     built_in: str = "",
+    layer: str = "",
     gold: Path | None = None,
     columns: Columns | None = None,
     **given: Any,
 ) -> JobRequest:
     asked = build(ScoreOptions, given)
-    if bool(predicted) == bool(built_in):
-        raise Refusal("Give either a file of predictions or the built-in geoparser to score.")
+    if sum(map(bool, (predicted, built_in, layer))) != 1:
+        raise Refusal("Give either a file of predictions, a layer or the built-in geoparser.")
+    if layer:
+        layers.find_layer(project, layer)
     if gold and release:
         raise Refusal("Score against either a release or a gold file.")
     held_out = asked.split in ("dev", "test") or asked.allow_training
     if built_in == "trained" and not (release and held_out):
         raise Refusal("A trained geoparser is scored on a release's dev or test split.")
-    name = asked.name or (predicted.name if predicted else BUILT_IN[built_in])
+    name = asked.name or layer or (predicted.name if predicted else BUILT_IN[built_in])
     arguments = {
         "name": name[:100],
         "version": release.version if release else "",
@@ -61,6 +67,7 @@ def scoring_job(
         "lenient": asked.lenient,
         "predicted": str(predicted or ""),
         "built_in": built_in,
+        "layer": layer,
         "gold": str(gold or ""),
         "by": asked.by,
         "allow_training": asked.allow_training,
@@ -81,6 +88,7 @@ def evaluate(
     by: Sequence[str] = (),
     allow_training: bool = False,
     columns: Columns | None = None,
+    layer: str = "",
 ) -> dict[str, Any]:
     from corpus.scoring.metrics import pack_counts
     from corpus.scoring.scorer import score
@@ -88,7 +96,7 @@ def evaluate(
     project = job.row.project
     assert project is not None
     release = find_release(project, version) if version else None
-    problems = Report()
+    problems, helped = Report(), HelpWithGold(project)
 
     def messages(part: str, report: Report) -> Iterable[Record]:
         return (
@@ -110,19 +118,27 @@ def evaluate(
         answers: Iterable[Record] = parse(
             messages(split, Report()), model, job.progress, language=project.language
         )
+    elif layer:
+        found = layers.find_layer(project, layer)
+        helped.add_model(found.model)
+        answers = _about(layers.records(found), {each.id for each in messages(split, Report())})
     else:
-        answers = read(predicted, report=problems, columns=columns)
+        # A layer of a file that names no model is known by that file's name.
+        helped.add_model(Path(predicted).name)
+        answers = read_predictions(predicted, report=problems, columns=columns)
 
     misses = _Misses()
     scored = score(
-        messages(split, problems),
-        answers,
+        helped.watch_gold(messages(split, problems)),
+        helped.watch_predictions(answers),
         lenient=lenient,
         by=by,
         allow_training=allow_training,
         on_error=misses,
         progress=job.progress,
     )
+    until = release.created_at if release else None if gold else timezone.now()
+    scored.report["helped_make_gold"] = helped.ways(until)
     unreadable = [f"{Path(p.file).name}, line {p.line}: {p.reason}" for p in problems.refusals]
     Evaluation.objects.filter(job_key=job.row.key).delete()
     evaluation = Evaluation.objects.create(
@@ -141,6 +157,19 @@ def evaluate(
     misses.store(evaluation)
     Evaluation.objects.filter(pk=evaluation.pk).update(ready=True)
     return {"evaluation": evaluation.pk, "url": evaluation.get_absolute_url()}
+
+
+def _about(predicted: Iterable[Record], gold_ids: set[str]) -> list[Record]:
+    """A layer covers more than any one split, and a release may have hashed its ids."""
+    found = []
+    for record in predicted:
+        if record.id not in gold_ids:
+            record.id = anonymous_id(record.id)
+        if record.id in gold_ids:
+            found.append(record)
+    if gold_ids and not found:
+        raise Refusal("The layer has not looked at any of the gold's messages.")
+    return found
 
 
 class _Misses:

@@ -12,23 +12,27 @@ from corpus.base.errors import Refusal
 from corpus.geoparser.project_models import model_path
 from corpus.models import Miss, Project
 from corpus.publish.fields import field_names
+from corpus.readers.options import PredictionOptions
 from corpus.scoring import leaderboard, runs
 from corpus.scoring.api import evaluation_or_404, start_scoring
 from corpus.scoring.options import ScoreOptions
 from corpus.scoring.report import KINDS, MISMATCHES, basis, breakdown_tables, covered, score_table
+from corpus.web import inputs
 from corpus.web.access import Access, UserRequest, page
 from corpus.web.options import with_options
 
 _FILE = "*file"
+_LAYER = "layer:"
 _SHOWN_IDS = 100
 
 
+@with_options(PredictionOptions)
 @with_options(ScoreOptions)
-class RunForm(forms.Form):
+class RunForm(inputs.ReadingForm):
     built_in = forms.ChoiceField(
         label="Geoparser", required=False, choices={"": "Its output, in a file", **runs.BUILT_IN}
     )
-    predicted = forms.FileField(required=False, help_text="Message records with mentions.")
+    predicted = forms.FileField(required=False, help_text="In any format that a layer takes.")
     release = forms.ChoiceField(label="Against", required=False)
     gold = forms.FileField(required=False, label="Gold file")
     place_labels = forms.CharField(
@@ -45,10 +49,15 @@ class RunForm(forms.Form):
         self.initial["release"] = next(iter(choices), "")
         choices |= {"": "The project as it stands", _FILE: "A gold file"}
         self.fields["release"].choices = choices  # type: ignore[attr-defined]
+        names = project.layers.order_by("name").values_list("name", flat=True)
+        geoparser: Any = self.fields["built_in"]
+        geoparser.choices = [*geoparser.choices, *((_LAYER + n, f"Layer {n}") for n in names)]
 
     def asked(self) -> dict[str, Any]:
         asked = dict(self.cleaned_data)
         asked["place_labels"] = field_names(asked["place_labels"])
+        if asked["built_in"].startswith(_LAYER):
+            asked["layer"] = asked.pop("built_in").removeprefix(_LAYER)
         if asked["release"] == _FILE:
             if not asked["gold"]:
                 raise Refusal("Choose the gold file.")
@@ -59,6 +68,8 @@ class RunForm(forms.Form):
 @page(Access.MANAGER)
 def evaluations(request: UserRequest, project: Project) -> HttpResponse:
     form = RunForm(project, request.POST or None, request.FILES or None)
+    if layer := request.GET.get("layer"):
+        form.initial["built_in"] = _LAYER + layer
     if form.is_valid():
         try:
             return redirect(start_scoring(project, form.asked(), request.user))
