@@ -7,13 +7,15 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from benchmarks.agreement import HEADINGS, score
+from benchmarks.layer_fit import Layer
 from benchmarks.server import print_table
 from corpus.readers.reader import read
-from corpus.text.records import Record
+from corpus.text.records import MentionRecord, Record
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -32,7 +34,15 @@ def learn() -> None:
         run(job.pk)
 
 
-def crowd_run(tweets: list[Record], policy: str) -> list[str]:
+def add_layer(project: Any, layer: Layer) -> None:
+    from corpus.layers import store
+
+    texts = project.messages.values_list("pk", "text")
+    found = {pk: [MentionRecord(*span) for span in layer[text]] for pk, text in texts}
+    store.write(project.layers.create(name="layer", model="from a file"), found)
+
+
+def crowd_run(tweets: list[Record], policy: str, layer: Layer | None = None) -> list[str]:
     """Twelve workers take turns, each giving a message the next of its recorded answers."""
     from django.test import Client
 
@@ -44,8 +54,10 @@ def crowd_run(tweets: list[Record], policy: str) -> list[str]:
     from corpus.store.messages import EVERY, records
     from geoloom.site.projects import create_project
 
-    project = create_project(slug=policy, policy=policy, max_answers=5)
+    project = create_project(slug=f"{policy}{len(layer or ())}", policy=policy, max_answers=5)
     store(project, [replace(each, answers=None, mentions=None) for each in tweets])
+    if layer:
+        add_layer(project, layer)
     recorded, given, loops = {each.id: each for each in tweets}, Counter(), []
 
     def loop(client: Client) -> None:

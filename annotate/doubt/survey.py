@@ -10,10 +10,12 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
+from annotate.adaptive.layer_weights import Predictions
 from annotate.adaptive.policy import Weights
-from annotate.decisions import CHUNK, chosen_by_policy, load_ballots, lock_messages
-from annotate.doubt import versions
+from annotate.decisions import CHUNK, chosen_by_policy, load_ballots, lock_messages, rules_of
+from annotate.doubt import predictions, versions
 from annotate.doubt.assessment import Assessment, Check, Subject, parts
+from annotate.doubt.layer_records import LayerRecords
 from annotate.doubt.mentions import at_span, bears_out, same_place, spans_of
 from annotate.doubt.places import CANDIDATES, PlaceDoubts
 from annotate.doubt.suspects import Origin
@@ -49,6 +51,7 @@ class _Message(NamedTuple):
     # None while it is undecided.
     version: Version | None
     findings: Sequence[Finding]
+    predictions: Predictions
 
     @property
     def truth(self) -> Sequence[MentionRecord] | None:
@@ -66,7 +69,8 @@ class _Message(NamedTuple):
         if tagging and tagging.spans == truth:
             tagging = tagging._replace(origin=Origin.CHECKED)
         check = Check(given.tagging, truth) if given and truth is not None else None
-        return Subject(self.ballot, tagging, self.fair, check)
+        prompted = versions.is_prompted(self.version, self.findings)
+        return Subject(self.ballot, tagging, self.fair, check, self.predictions, prompted)
 
 
 class Latest(NamedTuple):
@@ -105,9 +109,11 @@ def refresh(project: Project, progress: Progress) -> DoubtSurvey:
         for version in versions.current(ids).values()
     )
     weights, totals = first_weights(), defaultdict[str, float](int)
+    layers = LayerRecords(rules_of(project))
     for part in parts(_messages(project), lambda message: message.ballot.text):
         open_gazetteer(progress)
         judge = _Judge(part, places)
+        layers.add(judge.spans)
         weights = fit(judge.lessons(), weights)
         rows = list(judge.doubts(weights, totals))
         _store(project, rows, last_edit)
@@ -120,6 +126,7 @@ def refresh(project: Project, progress: Progress) -> DoubtSurvey:
         "expected_wrong": totals["wrong"],
         "checks": totals["checks"],
         "adaptive_accuracy": ratio(totals["adaptive, right"], totals["adaptive"]),
+        "layers": dict(layers),
         "seconds": time.monotonic() - started,
     }
     return DoubtSurvey.objects.update_or_create(project=project, defaults=fields)[0]
@@ -129,7 +136,7 @@ def _fingerprint(project: Project) -> str:
     newest = [newest_id(model) for model in (StatusChange, Revision, Message, Edit)]
     undone = Edit.objects.filter(project=project).aggregate(at=Max("undone_at"))
     audited = project.audits.aggregate(at=Max("finished_at"))
-    return str((newest, undone, audited, project.messages.count()))
+    return str((newest, undone, audited, project.messages.count(), predictions.stamp(project)))
 
 
 def _messages(project: Project) -> Iterator[_Message]:
@@ -148,11 +155,12 @@ def _load(project: Project, ids: Sequence[int]) -> Iterator[_Message]:
     ballots, current = load_ballots(ids, "m.status <> 'withdrawn'"), versions.current(ids)
     chosen, found = chosen_by_policy(ballots), versions.findings(ids)
     locations = dict(Message.objects.filter(pk__in=ids).values_list("pk", "author_location"))
+    ballots = {pk: ballot for pk, ballot in ballots.items() if ballot.votes or pk in current}
+    predicted = predictions.load(project, ballots)
     for pk, ballot in ballots.items():
-        if ballot.votes or pk in current:
-            fair = pk not in chosen and len(ballot.votes) >= project.min_answers
-            location = locations.get(pk, "")
-            yield _Message(pk, ballot, location, fair, current.get(pk), found.get(pk, ()))
+        fair = pk not in chosen and len(ballot.votes) >= project.min_answers
+        location, version = locations.get(pk, ""), current.get(pk)
+        yield _Message(pk, ballot, location, fair, version, found.get(pk, ()), predicted[pk])
 
 
 class _Judge:
@@ -160,10 +168,10 @@ class _Judge:
 
     def __init__(self, messages: Sequence[_Message], places: PlaceDoubts) -> None:
         self._messages, self._places = messages, places
-        self._spans = Assessment([message.subject for message in messages])
+        self.spans = Assessment([message.subject for message in messages])
 
     def lessons(self) -> Iterator[Lesson]:
-        yield from self._spans.all_lessons()
+        yield from self.spans.all_lessons()
         checked = [message for message in self._messages if message.first_checked]
         firsts = [message.first_checked for message in checked]
         for message, ranked in zip(checked, _ranked(checked, firsts), strict=True):
@@ -178,7 +186,7 @@ class _Judge:
         for number, (message, ranked) in enumerate(zip(self._messages, every, strict=True)):
             if not (version := message.version):
                 continue
-            reasons = self._spans.reasons(number, weights)
+            reasons = self.spans.reasons(number, weights)
             _count_decision(totals, message, doubt(reasons))
             for mention, candidates in ranked:
                 checked = bears_out(message.truth or (), mention)

@@ -10,12 +10,18 @@ from django.db.models import QuerySet
 
 from annotate.doubt.mentions import Mentions, spans_of
 from annotate.doubt.suspects import Origin, Tagging
-from annotate.models import AuditItem, Edit
+from annotate.models import AuditItem, Edit, Seat
 from annotate.rules.verdicts import BY_MACHINE
 from corpus.database import fetch, marks
 from corpus.models import ACCEPTED, Revision
 from corpus.store import mention_rows
 from corpus.text.records import MentionRecord
+
+# The policy of a revision that an expert made from a layer's suggestion.
+ASSISTED = "assisted"
+# And of one that an expert made from a message's page or the review queue.
+CORRECTED = "corrected"
+_ORIGINS = {"imported": Origin.IMPORTED, ASSISTED: Origin.ASSISTED}
 
 
 class Version(NamedTuple):
@@ -28,7 +34,7 @@ class Version(NamedTuple):
     @property
     def tagging(self) -> Tagging:
         if self.policy not in BY_MACHINE:
-            origin = Origin.IMPORTED if self.policy == "imported" else Origin.EXPERT
+            origin = _ORIGINS.get(self.policy, Origin.EXPERT)
         else:
             origin = (
                 Origin.GEOCODED if any(each.has_place for each in self.mentions) else Origin.CROWD
@@ -87,6 +93,23 @@ def findings(message_ids: Sequence[int]) -> dict[int, list[Finding]]:
             Finding(item.audit.drawn_at, drawn, load(item.labelled), True, True)
         )
     return {pk: sorted(each, key=lambda finding: finding.at) for pk, each in found.items()}
+
+
+def is_prompted(version: Version | None, found: Sequence[Finding]) -> bool:
+    """Whether an expert has seen the message beside reasons for doubt, which may cite any layer."""
+    is_corrected = version is not None and version.policy == CORRECTED
+    return is_corrected or any(not each.is_audit for each in found)
+
+
+def makers(message_ids: Sequence[int]) -> set[tuple[int, int]]:
+    """Pairs of a message and a user who has decided, geocoded or checked it."""
+    revisions = Revision.objects.filter(message__in=message_ids).exclude(user=None)
+    seats = Seat.objects.filter(case__message__in=message_ids, first__isnull=False)
+    return {
+        *revisions.values_list("message", "user"),
+        *seats.values_list("case__message", "expert"),
+        *looks().filter(message__in=message_ids).values_list("message", "user"),
+    }
 
 
 def load(stored: Any) -> list[MentionRecord]:

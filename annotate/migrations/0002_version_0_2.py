@@ -520,5 +520,58 @@ class Migration(migrations.Migration):
                 name="case_front",
             ),
         ),
+        migrations.AddField(
+            model_name="doubtsurvey",
+            name="layers",
+            field=models.JSONField(default=dict),
+        ),
+        migrations.AlterField(
+            model_name="edit",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("confirmed", "Confirmed"),
+                    ("corrected", "Corrected"),
+                    ("reopened", "Reopened"),
+                    ("excluded", "Excluded"),
+                    ("included", "Included"),
+                    ("accepted", "Accepted"),
+                    ("amended", "Amended"),
+                ],
+                max_length=10,
+            ),
+        ),
+        migrations.CreateModel(
+            name="Turn",
+            fields=[
+                (
+                    "message",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="corpus.message",
+                    ),
+                ),
+                ("until", models.DateTimeField()),
+                (
+                    "expert",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="corpus.project",
+                    ),
+                ),
+            ],
+        ),
         migrations.RunPython(name_local_places),
     ]

@@ -41,6 +41,8 @@ class DoubtSurvey(models.Model):
     checks = models.PositiveIntegerField()
     # The share of the adaptive policy's decisions that were right, as far as those tell.
     adaptive_accuracy = models.FloatField(null=True)
+    # By each layer's name, its `annotate.doubt.layer_records`.
+    layers = models.JSONField(default=dict)
     seconds = models.FloatField()
     at = models.DateTimeField(auto_now=True)
 
@@ -54,15 +56,20 @@ class Edit(models.Model):
         REOPENED = "reopened"
         EXCLUDED = "excluded"
         INCLUDED = "included"
+        # An untagged message was settled with the spans that a layer suggested, or with others.
+        ACCEPTED = "accepted"
+        AMENDED = "amended"
 
     # The kinds in which someone vouches for the message's mentions.
     LOOKS = (Kind.CONFIRMED, Kind.CORRECTED)
+    # These are a message's first reading, so they are no check of it.
+    ASSISTED = (Kind.ACCEPTED, Kind.AMENDED)
 
     message = models.ForeignKey(Message, models.CASCADE, related_name="edits")
     project = models.ForeignKey(Project, models.CASCADE, related_name="+", db_index=False)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     kind = models.CharField(max_length=10, choices=Kind)
-    # To whom the message was reopened, or whose answer it was.
+    # To whom the message was reopened, whose answer it was, or which layer made the suggestion.
     detail = models.TextField(default="")
     note = models.TextField(default="")
     # Whether the review queue chose the message, and its doubt at the time.
@@ -86,6 +93,15 @@ class Edit(models.Model):
         indexes = [
             models.Index(fields=["project", "id"], condition=Q(undone_at=None), name="edit_order")
         ]
+
+
+class Turn(models.Model):
+    """An untagged message that an expert has on screen with a layer's suggestion."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="+")
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    expert = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    until = models.DateTimeField()
 
 
 class Reopening(models.Model):

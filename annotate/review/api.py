@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotate.audit.serializers import spans_field
-from annotate.review import analysis, disputes
+from annotate.review import analysis, disputes, layer_standings
 from annotate.rules.categories import CATEGORIES, Label
 from corpus.jobs import queue
 from corpus.web.access import Access
@@ -113,6 +113,7 @@ class AnalysisReport(ManagerEndpoint):
             {
                 **stored.report,
                 **analysis.checks(self.project),
+                "layers": layer_standings.standings(self.project),
                 "made_at": stored.at,
                 "stale": job is not None,
             }

@@ -4,7 +4,7 @@ import click
 
 from annotate.audit.cli import print_error_rate
 from annotate.doubt import survey
-from annotate.review import review_queue
+from annotate.review import layer_standings, review_queue
 from annotate.review.analysis import BINS, checks, headlines, make_report
 from corpus.base import console
 from corpus.base.progress import progress_bar
@@ -21,7 +21,8 @@ def analysis(slug: str, as_json: bool) -> None:
     with progress_bar("Analysing agreement") as progress:
         report = make_report(project, progress)
     if as_json:
-        return console.print_json(report | checks(project))
+        layers = layer_standings.standings(project)
+        return console.print_json(report | checks(project) | {"layers": layers})
     print_error_rate(project)
     console.print_table(["Figure", "Value"], headlines(report), "Agreement")
     places = report["places"]
@@ -58,8 +59,9 @@ def review(slug: str, top: int, as_json: bool) -> None:
     with progress_bar("Assessing doubt") as progress:
         figures = review_queue.figures(project, survey.refresh(project, progress))
     messages = review_queue.listing(project, top)
+    layers = layer_standings.standings(project)
     if as_json:
-        return console.print_json({"figures": figures, "messages": messages})
+        return console.print_json({"figures": figures, "messages": messages, "layers": layers})
     rows = [
         ("Accepted messages", figures["accepted"]),
         ("Expected to be wrong", round(figures["expected_remaining"])),
@@ -70,6 +72,9 @@ def review(slug: str, top: int, as_json: bool) -> None:
     ]
     shown = [(label, NO_FIGURE if value is None else value) for label, value in rows]
     console.print_table(["Figure", "Value"], shown)
+    if layers:
+        earned = layer_standings.rows(layers)
+        console.print_table(layer_standings.HEADINGS, earned, "What the layers have earned")
     doubted = [
         (each["id"], percent(each["doubt"]), " ".join(r["text"] for r in each["reasons"][:1]))
         for each in messages

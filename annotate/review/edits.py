@@ -17,7 +17,7 @@ from annotate.geocoding import cases, editing, mention_places, originals
 from annotate.geocoding.choices import Choice
 from annotate.models import Doubt, Edit, Fit, Reopening, Seat
 from annotate.recounts import answers_changed
-from annotate.review import snapshots
+from annotate.review import proposals, snapshots
 from annotate.rules.resolutions import bare
 from corpus.base.errors import Refusal
 from corpus.models import ACCEPTED, Answer, Message, Role, Status
@@ -27,7 +27,7 @@ from corpus.text.records import Span
 from corpus.text.tokens import check_spans, trim_spans
 from corpus.web.access import role_in
 
-POLICY = "corrected"
+POLICY = versions.CORRECTED
 # What `Answer.excluded` says of an answer that a person took out of the vote.
 EXCLUDED = "excluded"
 REOPEN_TO = {
@@ -69,15 +69,15 @@ def correct(
     What is already so is confirmed.
     """
     message = editor.message
-    _refuse_withdrawn(message)
+    refuse_withdrawn(message)
     if choices is not None:
         chosen = editing.checked(message, choices)
-        return _edit(editor, chosen, lambda: (_set_choices(editor, chosen), ""))
+        return record(editor, choices, lambda: (_set_choices(editor, chosen), ""))
     given = check_spans(message.text, spans or ())
     # Imported spans may keep a sign at an end, and confirming them must not change them.
     kept = set(given) & set(message.mentions.values_list("start", "end"))
     wanted = check_spans(message.text, [*kept, *trim_spans(message.text, set(given) - kept)])
-    return _edit(editor, wanted, lambda: (_set_spans(editor, wanted), ""))
+    return record(editor, wanted, lambda: (_set_spans(editor, wanted), ""))
 
 
 def _set_choices(editor: Editor, chosen: Sequence[Choice]) -> Edit.Kind:
@@ -146,7 +146,7 @@ def reopen(editor: Editor, to: str) -> Edit:
         send(message, reason)
         return Edit.Kind.REOPENED, to
 
-    return _edit(editor, ["reopen", to], change)
+    return record(editor, ["reopen", to], change)
 
 
 def _to_experts(message: Message, reason: str) -> None:
@@ -187,7 +187,7 @@ def count_answer(editor: Editor, answer_id: int, counts: bool) -> Edit:
         answers_changed(message.project, [message.pk])
         return Edit.Kind.INCLUDED if counts else Edit.Kind.EXCLUDED, str(answer_id)
 
-    return _edit(editor, ["answer", answer_id, counts], change)
+    return record(editor, ["answer", answer_id, counts], change)
 
 
 def _mark(answer: Answer, excluded: str) -> None:
@@ -197,11 +197,11 @@ def _mark(answer: Answer, excluded: str) -> None:
 
 
 @transaction.atomic
-def _edit(editor: Editor, asked: Any, change: Change) -> Edit:
+def record(editor: Editor, asked: Any, change: Change) -> Edit:
     """Make a change under the message's lock, and record it. The same request twice is one edit."""
     message = editor.message
     message.status = status_machine.lock(message.pk)
-    _refuse_withdrawn(message)
+    refuse_withdrawn(message)
     request = snapshots.digest(editor.user.pk, editor.state, editor.note, asked)
     last = _newest(message)
     if last and _is_repeated(last, request):
@@ -210,8 +210,11 @@ def _edit(editor: Editor, asked: Any, change: Change) -> Edit:
         raise Changed("This message has changed since you opened it. Look at it again.")
 
     given, snapshot = _version(message), snapshots.take(message)
+    offered = proposals.on_offer(message) if given else {}
     kind, detail = change()
     if kind in Edit.LOOKS:
+        proposals.credit(message, offered)
+        proposals.note_layers(message, offered, editor.queued)
         Fit.objects.filter(project=message.project).update(adjudications=F("adjudications") + 1)
     outcome = snapshots.content(message)
     changed_nothing = kind == Edit.Kind.CONFIRMED and outcome == snapshot["content"]
@@ -246,7 +249,7 @@ def undo(edit: Edit, user: User) -> None:
     """Bring the message back to where it was before the edit. Undoing it twice is harmless."""
     message = edit.message
     message.status = status_machine.lock(message.pk)
-    _refuse_withdrawn(message)
+    refuse_withdrawn(message)
     edit.refresh_from_db(fields=["undone_at"])
     if edit.undone_at:
         return
@@ -287,6 +290,6 @@ def _mentions(message: Message) -> Mentions | None:
     return version.mentions if version else None
 
 
-def _refuse_withdrawn(message: Message) -> None:
+def refuse_withdrawn(message: Message) -> None:
     if message.status == Status.WITHDRAWN:
         raise Changed("This message has been withdrawn.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 
@@ -13,6 +13,7 @@ from annotate.models import Edit
 from annotate.review import edits
 from corpus.models import Answer, Message, Revision, StatusChange
 from corpus.store.messages import pseudonym
+from corpus.text.flags import flag_name
 from corpus.text.records import MentionRecord
 
 
@@ -40,6 +41,10 @@ def summary(edit: Edit) -> str:
     """What was done, as it would follow the editor's name."""
     if edit.kind == Edit.Kind.REOPENED:
         return f"reopened it for the {edit.detail}"
+    if edit.kind in Edit.ASSISTED:
+        verb = "accepted" if edit.kind == Edit.Kind.ACCEPTED else "corrected"
+        names = ", ".join(f"“{mention.text}”" for mention in versions.load(edit.result))
+        return f"{verb} the suggestion of {edit.detail}, with {names or 'no place names'}"
     if edit.kind not in Edit.LOOKS:
         answer = edit.message.answers.filter(pk=int(edit.detail)).first()
         whose = f"the answer of {answerer(answer)}" if answer else "an answer"
@@ -48,6 +53,11 @@ def summary(edit: Edit) -> str:
     if edit.kind == Edit.Kind.CONFIRMED:
         return f"confirmed it and {changes}" if changes else "confirmed it"
     return changes or "decided that it names no place"
+
+
+def last_look(edit: Edit) -> dict[str, Any]:
+    """What a queue's page says of the edit that its Undo would take back."""
+    return {"edit": edit.pk, "id": edit.message.source_id, "summary": summary(edit)}
 
 
 def answerer(answer: Answer) -> str:
@@ -76,5 +86,5 @@ def _changes(before: Mentions, after: Mentions) -> Iterator[str]:
         if old.label != new.label:
             yield f"labelled “{new.text}” {new.label or 'with nothing'}"
         if set(old.flags) != set(new.flags):
-            flags = ", ".join(new.flags).replace("_", " ")
+            flags = ", ".join(map(flag_name, new.flags))
             yield f"set the flags of “{new.text}” to {flags or 'none'}"

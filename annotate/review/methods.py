@@ -1,5 +1,7 @@
 """How a project's spans were really decided, in the sentences that a datasheet prints."""
 
+from collections import defaultdict
+
 from django.db.models import Count, Q
 
 from annotate.decisions import rules_of
@@ -11,7 +13,18 @@ from corpus.models import Answer, Project, Revision
 
 
 def tagging_method(project: Project) -> list[str]:
-    return [*_crowd(project), *_edits(project)]
+    return [*_crowd(project), *_edits(project), *_layers(project)]
+
+
+def _layers(project: Project) -> list[str]:
+    ways = defaultdict(list)
+    for each in project.influences.order_by("pk"):
+        ways[each.name, each.model].append(each.get_way_display())
+    said = [
+        f'The layer of predictions "{name}" ({model}) had a part: {"; ".join(parts)}.'
+        for (name, model), parts in ways.items()
+    ]
+    return said and [*said, "No worker saw a layer, and none counted as a vote."]
 
 
 def _crowd(project: Project) -> list[str]:
@@ -55,6 +68,13 @@ def _edits(project: Project) -> list[str]:
         )
     )
     said = []
+    assisted = Edit.objects.filter(project=project, kind__in=Edit.ASSISTED, undone_at=None)
+    if settled := assisted.count():
+        unchanged = assisted.filter(kind=Edit.Kind.ACCEPTED).count()
+        said.append(
+            f"For {settled:,} messages one expert decided alone, with a model's suggestion on"
+            f" screen, and in {unchanged:,} of them kept just the names that it suggested."
+        )
     if counts["reviewed"]:
         said.append(
             f"Experts reviewed {counts['reviewed']:,} accepted messages and corrected"

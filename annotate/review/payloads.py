@@ -7,14 +7,11 @@ from annotate.doubt import versions
 from annotate.geocoding import editing
 from annotate.geocoding.choices import described
 from annotate.geocoding.payloads import filled
-from annotate.models import Doubt, Seat
-from annotate.review import edits, snapshots
+from annotate.models import Seat
+from annotate.review import edits, proposals, snapshots
 from annotate.rules.majority import readings
 from corpus.models import Message, Status
 from corpus.text.segments import segment
-
-# Reasons after the first are shown only if they are at least this likely.
-_WORTH_SHOWING = 0.05
 
 
 def editable(message: Message) -> dict[str, Any]:
@@ -48,25 +45,20 @@ def editable(message: Message) -> dict[str, Any]:
         "readings": readings(votes) if votes else [],
         "experts_at_work": message.status != Status.COMPLETE and seats.exists(),
         "reopen_to": list(edits.ways_to_reopen(message)),
-        **_doubt(message, version),
+        **_doubt(message),
     }
 
 
-def _doubt(message: Message, version: versions.Version | None) -> dict[str, Any]:
-    doubt = Doubt.objects.filter(message=message).first()
-    if not (doubt and version and doubt.revision == version.revision):
-        return {"doubt": None, "reasons": []}
-    if versions.looks().filter(message=message, pk__gt=doubt.last_edit).exists():
-        return {"doubt": None, "reasons": []}
-    reasons = [
+def _doubt(message: Message) -> dict[str, Any]:
+    chance, reasons = proposals.shown_doubt(message)
+    shown = [
         {
             "start": start,
             "end": end,
             "about_place": about_place,
-            "chance": round(chance, 4),
+            "chance": round(likelihood, 4),
             "text": f"“{message.text[start:end]}” {wording}" if end else wording,
         }
-        for number, (start, end, chance, wording, about_place, _) in enumerate(doubt.reasons)
-        if not number or chance >= _WORTH_SHOWING
+        for start, end, likelihood, wording, about_place, _ in reasons
     ]
-    return {"doubt": round(doubt.chance, 4), "reasons": reasons}
+    return {"doubt": chance and round(chance, 4), "reasons": shown}

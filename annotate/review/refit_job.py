@@ -1,5 +1,6 @@
 """Keeping a live project's adaptive policy fitted, and its messages forecast."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ from annotate.adaptive import schedule
 from annotate.adaptive.features import Outlook
 from annotate.adaptive.policy import Example
 from annotate.decisions import CHUNK, chosen_by_policy, load_ballots, lock_messages, rules_of
+from annotate.doubt import predictions
 from annotate.models import agreement as models
 from annotate.recounts import reconsider, rules_changed
 from corpus.base.chunks import chunks
@@ -20,7 +22,7 @@ from corpus.gazetteer.service import open_gazetteer
 from corpus.jobs import queue
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob
-from corpus.models import UNDECIDED, Answer, Message, Project, Status
+from corpus.models import UNDECIDED, Answer, Influence, Job, Message, Project, Status
 from corpus.text.records import Span
 
 if TYPE_CHECKING:
@@ -57,8 +59,14 @@ def _is_due(project: Project) -> bool:
     return (
         schedule.is_due(fit.answers_then, fit.answers)
         or schedule.is_due(fit.adjudications_then, fit.adjudications, least=20)
-        or (bool(fit.model) and unforecast.exists())
+        or (bool(fit.model) and (unforecast.exists() or _layers_changed(project, fit)))
     )
+
+
+def _layers_changed(project: Project, fit: models.Fit) -> bool:
+    # A job that is still filling a layer would call for one refit after another.
+    busy = project.jobs.filter(state=Job.State.RUNNING, routine=False)
+    return fit.layers_then != predictions.stamp(project) and not busy.exists()
 
 
 def refit(job: RunningJob) -> None:
@@ -69,21 +77,26 @@ def refit(job: RunningJob) -> None:
     state = models.Fit.objects.filter(project=project)
     if not (before := state.first()):
         return
-    newest = newest_id(Message)
+    newest, stamp = newest_id(Message), predictions.stamp(project)
     examples = load_examples(project)
     if schedule.is_enough(each.ballot for each in examples.values() if each.fair or before.model):
         open_gazetteer(job.progress)
         learned = fit(list(examples.values()), rules_of(project))
         model = msgspec.json.encode(learned.model).decode()
-        state.update(model=model, audit=learned.checks, at=timezone.now())
+        earned = {name: each.weight for name, each in learned.layers.earned.items()}
+        predictions.note_influence(project, earned, Influence.Way.POLICY)
+        weights = {name: 0.0 for each in examples.values() for name in each.predictions} | earned
+        state.update(model=model, audit=learned.checks, layers=weights, at=timezone.now())
         held_out = dict(zip(examples, learned.forecasts, strict=True))
-        ids, done = _to_forecast(project, before.last_message), 0
+        # No forecast may go on citing a layer that is gone, or that has lost its weight.
+        is_lost = any(weight and name not in earned for name, weight in before.layers.items())
+        ids, done = _to_forecast(project, 0 if is_lost else before.last_message), 0
         for chunk in chunks(ids, CHUNK):
             project.refresh_from_db()
             _forecast(project, chunk, learned, held_out)
             job.progress(done := done + len(chunk), len(ids))
             give_way()
-        state.update(last_message=newest)
+        state.update(last_message=newest, layers_then=stamp)
     elif before.model:
         # Withdrawn messages or excluded answers have left too little, so the rule takes over.
         state.update(model="", audit=None, at=timezone.now(), last_message=0)
@@ -99,27 +112,33 @@ def load_examples(project: Project) -> dict[int, Example]:
     for ids in chunks(list(latest)[::-1], CHUNK):
         ballots = load_ballots(ids)
         chosen = chosen_by_policy(ballots)
-        truths = _truths(ids)
+        predicted = predictions.load(project, ballots)
+        truths, prompted = _truths(ids)
         for pk, ballot in ballots.items():
             if ballot.votes:
                 fair = pk not in chosen and len(ballot.votes) >= project.min_answers
-                examples[pk] = Example(ballot, fair, truths.get(pk))
+                examples[pk] = Example(ballot, fair, truths.get(pk), predicted[pk], pk in prompted)
     return dict(list(examples.items())[schedule.window([e.ballot for e in examples.values()])])
 
 
-def _truths(ids: Sequence[int]) -> dict[int, list[Span]]:
-    """The spans that an expert gave in a dispute, a correction, a review or an audit."""
+def _truths(ids: Sequence[int]) -> tuple[dict[int, list[Span]], set[int]]:
+    """The spans that an expert gave in a dispute, a correction, a review or an audit, and the
+    messages in which a layer may have prompted them.
+    """
     from annotate.doubt import versions
     from annotate.doubt.mentions import spans_of
     from annotate.review import disputes, edits
 
+    current, findings = versions.current(ids), versions.findings(ids)
     decided = {
         pk: version.mentions
-        for pk, version in versions.current(ids).items()
-        if version.policy in (disputes.POLICY, edits.POLICY)
+        for pk, version in current.items()
+        if version.policy in (disputes.POLICY, edits.POLICY, versions.ASSISTED)
     }
-    checked = {pk: found[-1].truth for pk, found in versions.findings(ids).items()}
-    return {pk: spans_of(mentions) for pk, mentions in (checked | decided).items()}
+    checked = {pk: found[-1].truth for pk, found in findings.items()}
+    truths = {pk: spans_of(mentions) for pk, mentions in (checked | decided).items()}
+    prompted = {pk for pk in truths if versions.is_prompted(current.get(pk), findings.get(pk, ()))}
+    return truths, prompted
 
 
 def _to_forecast(project: Project, last_message: int) -> list[int]:
@@ -139,12 +158,14 @@ def _forecast(
 ) -> None:
     ballots = load_ballots(ids)
     unseen = {pk: ballot for pk, ballot in ballots.items() if pk not in held_out}
-    outlooks = learned.forecast(list(unseen.values()), [{}] * len(unseen))
-    fresh = dict(zip(unseen, outlooks, strict=True))
+    predicted = predictions.load(project, unseen)
+    fresh = learned.forecast(list(unseen.values()), [predicted[pk] for pk in unseen])
+    outlooks = ChainMap(dict(zip(unseen, fresh, strict=True)), held_out)
     rows = [
         models.Forecast(
             message_id=pk,
-            words=msgspec.json.encode((fresh[pk] if pk in fresh else held_out[pk]).words).decode(),
+            words=msgspec.json.encode(outlooks[pk].words).decode(),
+            opinions=msgspec.json.encode(outlooks[pk].opinions).decode(),
             ahead=len(ballot.votes) < project.min_answers,
         )
         for pk, ballot in ballots.items()
@@ -152,6 +173,9 @@ def _forecast(
     with transaction.atomic():
         lock_messages(project, ids)
         models.Forecast.objects.bulk_create(
-            rows, update_conflicts=True, update_fields=["words"], unique_fields=["message"]
+            rows,
+            update_conflicts=True,
+            update_fields=["words", "opinions"],
+            unique_fields=["message"],
         )
         reconsider(project, ids)

@@ -23,6 +23,7 @@ from corpus.project_options import RuleOptions
 from corpus.readers.annotations.alignment import align
 from corpus.readers.context import Columns
 from corpus.readers.options import column_options, label_options
+from corpus.readers.predictions import read_predictions
 from corpus.readers.reader import read
 from corpus.readers.report import Report
 from corpus.readers.validation import check
@@ -116,7 +117,7 @@ def _layer(file: str) -> dict[str, list[Span]]:
     report = Report(echo=True)
     found = {
         record.text: [(m.start, m.end) for m in align(record.text, record.mentions, report)]
-        for record in read([file], report=report, ignore=["answers"])
+        for record in read_predictions([file], report=report)
         if record.mentions is not None
     }
     if not found:

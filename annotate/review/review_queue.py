@@ -37,13 +37,9 @@ def next_task(project: Project, reviewer: User, skipped: Sequence[int] = ()) -> 
     last = own.order_by("pk").last()
     return {
         "message": doubt and payloads.editable(doubt.message),
-        "last": last and _last(last),
+        "last": last and history.last_look(last),
         **status(project),
     }
-
-
-def _last(edit: Edit) -> dict[str, Any]:
-    return {"edit": edit.pk, "id": edit.message.source_id, "summary": history.summary(edit)}
 
 
 def _take(project: Project, reviewer: User, skipped: Sequence[int]) -> Doubt | None:

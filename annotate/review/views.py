@@ -9,8 +9,9 @@ from annotate.adaptive import schedule
 from annotate.audit.views import figures_context
 from annotate.crowds.budget import money
 from annotate.decisions import rules_of
+from annotate.doubt import survey
 from annotate.recounts import rules_changed
-from annotate.review import analysis
+from annotate.review import analysis, layer_standings
 from annotate.review.disputes import last_settled, next_cases, queue_sizes
 from annotate.rules.ballots import CHECKED_SHARE
 from annotate.rules.categories import CATEGORIES
@@ -58,6 +59,10 @@ def analysis_page(request: UserRequest, project: Project) -> HttpResponse:
         "checks": analysis.checks(project),
         **figures_context(project),
     }
+    if layers := layer_standings.standings(project):
+        context["layer_headings"] = layer_standings.HEADINGS
+        context["layer_rows"] = list(layer_standings.rows(layers))
+        context["layers_are_stale"] = survey.latest(project).is_stale
     if stored:
         report = context["report"] = stored.report
         shares = (

@@ -588,6 +588,10 @@ class Migration(migrations.Migration):
                 max_length=12,
             ),
         ),
+        migrations.RemoveField(
+            model_name="revision",
+            name="weighed_by",
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

@@ -99,7 +99,7 @@ class Revision(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, related_name="revisions", db_index=False)
     number = models.PositiveIntegerField()
     spans = models.JSONField()
-    # majority, adaptive, adjudicated, expert or imported
+    # majority, adaptive, adjudicated, assisted, expert, corrected or imported
     policy = models.CharField(max_length=12)
     confidence = models.FloatField(null=True)
     answers = models.PositiveSmallIntegerField(db_default=0)
@@ -107,8 +107,6 @@ class Revision(models.Model):
     votes = models.JSONField(null=True)
     # The automatic resolutions that rewrote a vote.
     resolutions = models.JSONField(null=True)
-    # The names of the layers that the adaptive policy weighed the votes with.
-    weighed_by = models.JSONField(null=True)
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
     note = models.TextField(db_default="")
     # The import that brought this as gold for a message that was already there.

@@ -14,8 +14,8 @@ from corpus.store import mention_rows, status_machine
 from corpus.store.bulk import insert_many
 from corpus.text.records import SPANS_ONLY, MentionRecord
 
-_REVISION = """message_id number spans policy confidence answers votes resolutions weighed_by
-    user_id note at""".split()
+_REVISION = """message_id number spans policy confidence answers votes resolutions user_id note
+    at""".split()
 # The note on imported gold that experts are to check, even where it names no place.
 FOR_REVIEW = "for review"
 
@@ -31,7 +31,6 @@ class Acceptance(msgspec.Struct, frozen=True, gc=False):
     answers: int = 0
     votes: Sequence[int] = ()
     resolutions: Sequence[str] = ()
-    weighed_by: Sequence[str] = ()
     user_id: int | None = None
     note: str = ""
     assisted_by: str = ""
@@ -106,8 +105,7 @@ def _revision(each: Acceptance, number: int, now: Any) -> tuple[Any, ...]:
     spans = _json([(m.start, m.end) for m in each.mentions]) if each.mentions else "[]"
     votes = _json(each.votes) if each.votes else None
     resolutions = _json(each.resolutions) if each.resolutions else None
-    weighed_by = _json(each.weighed_by) if each.weighed_by else None
-    decision = each.policy, each.confidence, each.answers, votes, resolutions, weighed_by
+    decision = each.policy, each.confidence, each.answers, votes, resolutions
     return each.message_id, number, spans, *decision, each.user_id, each.note, now
 
 

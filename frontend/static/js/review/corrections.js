@@ -1,6 +1,18 @@
-// What the review queue and a message's own page share: correcting a message that the project has.
-import { byId } from "../dom.js";
+// What the pages share on which experts correct a message that the project has.
+import { byId, element } from "../dom.js";
 import { sameSpan } from "./editor.js";
+
+export const MOST_SKIPPED = 1000;
+
+export const whole = (number) => (number === null ? "–" : Math.round(number).toLocaleString("en"));
+
+export const stat = (number, words) => element("div", { class: "stat" }, element("b", {}, whole(number)), words);
+
+/** Say what the expert did last, and offer to undo it. */
+export function lastLook(last) {
+  byId("undo").disabled = !last;
+  byId("last").textContent = last ? `Last, in ${last.id}: you ${last.summary}.` : "";
+}
 
 export const spansOf = (message) => message.mentions.map(({ start, end }) => [start, end]);
 

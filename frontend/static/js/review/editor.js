@@ -20,7 +20,8 @@ export class Editor {
 
   /**
    * `page` has `setup`, candidates(message), which gives a URL, and save(message, mentions).
-   * Its plan(message, spans) gives the `label` of the main button, and `toMap` if places are needed.
+   * Its plan(message, spans) gives the `label` of the main button, `toMap` if places are needed,
+   * and `waits` while there is nothing to save yet.
    * `keys` are the page's own actions, by key.
    */
   constructor(page) {
@@ -41,9 +42,9 @@ export class Editor {
   show(message, spans = []) {
     this.message = message;
     byId("naming").hidden = !message;
-    this.#tagger = message && new Tagger(byId("names"), { ...message, spans, onchange: () => this.#plan() });
+    this.#tagger = message && new Tagger(byId("names"), { ...message, spans, onchange: () => this.replan() });
     this.#toNames();
-    if (message) this.#plan();
+    if (message) this.replan();
   }
 
   get spans() {
@@ -53,9 +54,13 @@ export class Editor {
   /** Unmark the span, or mark it in place of whatever it touches. */
   toggle(span) {
     const apart = this.spans.filter(([start, end]) => end <= span[0] || span[1] <= start);
-    this.#tagger.spans = this.spans.some((each) => sameSpan(each, span)) ? apart : [...apart, span];
+    this.mark(this.spans.some((each) => sameSpan(each, span)) ? apart : [...apart, span]);
+  }
+
+  mark(spans) {
+    this.#tagger.spans = spans;
     this.#rest();
-    this.#plan();
+    this.replan();
   }
 
   toMap() {
@@ -79,19 +84,22 @@ export class Editor {
     byId("naming").focus({ preventScroll: true });
   }
 
-  #plan() {
+  replan() {
     const plan = this.#page.plan(this.message, this.spans);
     byId("save-label").textContent = plan.label;
     return plan;
   }
 
   #finish() {
-    if (this.#plan().toMap) return this.toMap();
+    const { toMap, waits } = this.replan();
+    if (waits) return;
+    if (toMap) return this.toMap();
     return this.act(() => this.#page.save(this.message, { spans: this.spans }));
   }
 
   #press(event) {
     const { target } = event;
+    if (target.matches("select")) return;
     if (this.#bench.draft || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     // By position, so that every keyboard layout has the letters.
     const key = /^[!-~]$/.test(event.key) ? event.key : event.code.match(/^(?:Key|Digit)(.)$/)?.[1] ?? event.key;

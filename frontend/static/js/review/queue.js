@@ -1,29 +1,27 @@
 // The review queue: the most doubted message, the reasons for the doubt, and what looking yields.
 import { api } from "../api.js";
 import { byId, element, pageData } from "../dom.js";
+import { flagName } from "../geocoding/wording.js";
 import { voteBars } from "./case.js";
-import { callUrl, planCorrection, spansOf } from "./corrections.js";
+import { callUrl, lastLook, MOST_SKIPPED, planCorrection, spansOf, stat, whole } from "./corrections.js";
 import { Editor, sameSpan } from "./editor.js";
 
 const POLL_MS = 1000;
-const MOST_SKIPPED = 1000;
 const DECIDED = {
   majority: "Accepted by the majority",
   adaptive: "Accepted by the adaptive policy",
   adjudicated: "Settled as a dispute",
+  assisted: "Settled from a model’s suggestion",
   imported: "Imported",
 };
 const setup = pageData("setup");
 const skipped = [];
 let last = null, poll;
 
-const whole = (number) => (number === null ? "–" : Math.round(number).toLocaleString("en"));
-
 function drawFigures(figures) {
   byId("figures").hidden = !figures;
   if (!figures) return;
   const { recent_looks, looks, errors, checks } = figures;
-  const stat = (number, words) => element("div", { class: "stat" }, element("b", {}, whole(number)), words);
   byId("figures").replaceChildren(
     stat(
       figures.errors_per_hundred,
@@ -91,7 +89,7 @@ function show(message) {
   const described = message.mentions.filter((each) => each.place || each.label || each.flags.length);
   byId("places").replaceChildren(...described.flatMap(({ text, place, label, flags }) => [
     element("dt", {}, element("bdi", {}, text)),
-    element("dd", {}, [place, label, ...flags.map((flag) => flag.replaceAll("_", " "))].filter(Boolean).join(" · ")),
+    element("dd", {}, [place, label, ...flags.map(flagName)].filter(Boolean).join(" · ")),
   ]));
 }
 
@@ -116,8 +114,7 @@ async function advance(restored = null) {
     throw error;
   }
   last = task.last;
-  byId("undo").disabled = !last;
-  byId("last").textContent = last ? `Last, in ${last.id}: you ${last.summary}.` : "";
+  lastLook(last);
   drawFigures(task.figures);
   drawEmpty(task);
   show(restored ?? task.message);

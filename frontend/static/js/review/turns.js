@@ -1,6 +1,6 @@
 // Guards the pages on which one key or click decides a message and brings up the next.
 
-const READING_MS = 400;
+export const READING_MS = 400;
 
 /**
  * Returns `act(change)`, which runs one change at a time and shows its failure in `problem`.
