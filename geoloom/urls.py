@@ -16,6 +16,7 @@ urlpatterns = [
     path("", include("corpus.publish.urls")),
     path("", include("corpus.scoring.urls")),
     path("", include("corpus.geoparser.web")),
+    path("", include("corpus.layers.urls")),
     path("", include("locate.web.urls")),
     path("api/schema/", openapi.Schema.as_view(), name="api_schema"),
     path("api/docs/", openapi.Browser.as_view(), name="api_docs"),

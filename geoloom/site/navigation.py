@@ -44,7 +44,11 @@ STEPS = {
     ],
 }
 OTHERS = {
-    "Models": [Link("Scores", "evaluations"), Link("Locate", "locate")],
+    "Models": [
+        Link("Layers", "layers"),
+        Link("Scores", "evaluations"),
+        Link("Locate", "locate"),
+    ],
     "Manage": [Link("People", "people"), Link("Settings", "project_settings")],
 }
 

@@ -8,6 +8,7 @@ from django.test import Client
 
 from corpus.ingest.storage import store
 from corpus.jobs import queue
+from corpus.layers.runs import plan_run
 from corpus.models import Job, Project
 from corpus.publish.releases.builder import release_job
 from corpus.scoring.runs import scoring_job
@@ -48,6 +49,7 @@ def fill_site(admin):
     store(project, [Record(id=LONG, text=TEXT, author=LONG, meta={LONG: LONG}, mentions=[paris])])
     queue.start(release_job(project, "1", allow_skew=True))
     queue.start(scoring_job(project, None, built_in="untrained", name=LONG))
+    queue.start(plan_run(project, "long-" * 10, {}).job())
     run_jobs()
     assert not Job.objects.exclude(state="done")
     return project
@@ -63,6 +65,7 @@ def pages_of(project, admin):
         project.workers,
         project.evaluations,
         project.locators,
+        project.layers,
         Job.objects,
     ):
         keys.append(rows.earliest("pk").pk)
