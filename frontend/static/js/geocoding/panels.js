@@ -46,11 +46,29 @@ function isChanged(mention) {
   return said(mention) !== said(mention.imported) || !mention.place !== !mention.imported.place;
 }
 
+/** A mention's place in words, with its label and flags. */
+export function choiceSummary(mention) {
+  const lacking = !mention.candidates
+    ? "Looking for candidates…"
+    : !mention.candidates.length && "No candidates: search, or drop a pin";
+  return element(
+    "span",
+    { class: "place" },
+    mention.undecided
+      ? element("span", { class: "badge bad" }, "To decide")
+      : (!hasPlace(mention) && !mention.picked && lacking) || describe(mention),
+    !mention.undecided && mention.place && element("small", {}, ` ${mention.place.feature_type}`),
+    mention.place && !mention.guideline && isDoubtful(mention) && element("span", { class: "badge" }, "unsure"),
+    labelOf(mention) && element("span", { class: "badge info" }, labelOf(mention)),
+    lacksLabel(mention) && element("span", { class: "badge bad" }, "needs a label"),
+    mention.flags.map((flag) => element("span", { class: "badge warn" }, flagName(flag))),
+    mention.guideline && element("span", { class: "badge info" }, "guideline"),
+    mention.imported && isChanged(mention) && element("span", { class: "badge bad" }, "changed"),
+  );
+}
+
 export function drawMentions(draft, on) {
   const rows = draft.mentions.map((mention, index) => {
-    const lacking = !mention.candidates
-      ? "Looking for candidates…"
-      : !mention.candidates.length && "No candidates: search, or drop a pin";
     const attributes = {
       type: "button",
       "aria-current": index === draft.active && "true",
@@ -64,20 +82,7 @@ export function drawMentions(draft, on) {
         "button",
         { ...attributes, ...hovering(on.hoverMention, index) },
         element("b", {}, element("bdi", {}, mention.text)),
-        element(
-          "span",
-          { class: "place" },
-          mention.undecided
-            ? element("span", { class: "badge bad" }, "To decide")
-            : (!hasPlace(mention) && !mention.picked && lacking) || describe(mention),
-          !mention.undecided && mention.place && element("small", {}, ` ${mention.place.feature_type}`),
-          mention.place && !mention.guideline && isDoubtful(mention) && element("span", { class: "badge" }, "unsure"),
-          labelOf(mention) && element("span", { class: "badge info" }, labelOf(mention)),
-          lacksLabel(mention) && element("span", { class: "badge bad" }, "needs a label"),
-          mention.flags.map((flag) => element("span", { class: "badge warn" }, flagName(flag))),
-          mention.guideline && element("span", { class: "badge info" }, "guideline"),
-          mention.imported && isChanged(mention) && element("span", { class: "badge bad" }, "changed"),
-        ),
+        choiceSummary(mention),
       ),
     );
   });
