@@ -14,6 +14,7 @@ from corpus.base.errors import Refusal
 from corpus.base.options import command_options
 from corpus.ingest import history
 from corpus.ingest.imports import import_job
+from corpus.ingest.sampler.accounts import band_table
 from corpus.ingest.sampler.design import PRESETS, Design, make_design
 from corpus.ingest.undoing import WorkedOn, undo_job
 from corpus.jobs.foreground import run_now
@@ -91,7 +92,10 @@ def sample(
     as_json: bool,
     **options: Any,
 ) -> None:
-    """Draw messages at random from files, folders or archives of any size. - is standard input."""
+    """Draw messages at random from files, folders or archives of any size. - is standard input.
+
+    Give a --size, keywords, or both. Each message gets a weight: how many posts it stands for.
+    """
     # The sampler loads the language detector, which an import has no use for.
     from corpus.ingest.samples import sample_job
 
@@ -105,10 +109,13 @@ def sample(
         (row["keyword"] or "(any)", row["matched"], row["drawn"], row["short"] or "")
         for row in report["keywords"]
     ]
-    print_table(["Keyword", "Matched", "Drawn", "Short by"], rows)
+    if design.keywords or not design.prefer:
+        print_table(["Keyword", "Matched", "Drawn", "Short by"], rows)
+    if bands := report.get("bands"):
+        table = band_table(bands)
+        print_table(table.headings, table.rows)
     _say_problems(report)
-    if dropped := [f"{count:,} ({reason})" for reason, count in report["dropped"].items()]:
-        say(f"Dropped {', '.join(dropped)}.")
+    say(" ".join(report["account"]))
     say(
         f"Drew {report['drawn']:,} of {report['read']:,} messages with seed {design.seed}:"
         f" {report['added']:,} added, {report['present']:,} already present."
@@ -155,6 +162,8 @@ def undo(project: Project, number: int, yes: bool, as_json: bool) -> None:
     if as_json:
         return print_json(report)
     say(f"Removed {report['removed']:,} messages.")
+    if report["shared"]:
+        say(f"Another sample drew {report['shared']:,} of its messages too, so those stay.")
     if report["answers"] or report["reopened"]:
         say(
             f"Of the messages that stay, it took back {report['answers']:,} answers,"

@@ -1,5 +1,6 @@
 """Undoing an import or sample: what it added is removed, and nothing else."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,8 +9,10 @@ from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from corpus.base.chunks import chunks
 from corpus.base.errors import Refusal
 from corpus.database import give_way
+from corpus.ingest import weights
 from corpus.jobs.queue import JobRequest, requeue_stale
 from corpus.jobs.runner import RunningJob
 from corpus.models import (
@@ -23,6 +26,7 @@ from corpus.models import (
     Revision,
     Sample,
     Status,
+    Weighting,
 )
 from corpus.pipeline import pipeline
 from corpus.store import status_machine
@@ -53,11 +57,12 @@ def consequences(record: Import) -> Consequences:
     requeue_stale()
     if Job.objects.filter(pk=record.job_id or 0, state__in=Job.ACTIVE).exists():
         raise Refusal(f"“{record.title}” is still running. Cancel it on the Jobs page first.")
-    keys = set(_added(record).values_list("pk", flat=True))
+    staying = weights.drawn_by_others(project, record.sample_id)
+    keys = set(_added(record).values_list("pk", flat=True)) - staying.keys()
     _refuse_released(record, keys)
     # Whatever happens to a message raises its version.
     touched = _added(record).filter(Q(version__gt=0) | Q(claimed__gt=0))
-    worked_on = sum(len(_worked_on(record, ids)) for ids in _pages(touched))
+    worked_on = sum(len(_worked_on(record, ids) & keys) for ids in _pages(touched))
     if worked_on and pipeline().has_unsettled_work(project):
         raise Refusal(
             "People have worked on these messages, and a batch is still live or has unpaid work."
@@ -80,6 +85,7 @@ def undo_job(record: Import, confirmed: bool) -> JobRequest:
 
 def undo_import(job: RunningJob, import_id: int, confirmed: bool) -> dict[str, Any]:
     record = Import.objects.get(pk=import_id)
+    shared = _hand_over(record)
     project, total = record.project, _added(record).count()
     removed = answers = reopened = 0
     released = _released(record)
@@ -96,6 +102,7 @@ def undo_import(job: RunningJob, import_id: int, confirmed: bool) -> dict[str, A
                 )
             if project.releases.exclude(pk__in=released).exists():
                 _refuse_released(record, set(ids))
+            weights.unweigh(project, record.sample_id)
             names = [*source_ids.values(), *map(anonymous_id, source_ids.values())]
             Miss.objects.filter(evaluation__project=project, source_id__in=set(names)).delete()
             Message.objects.filter(pk__in=list(source_ids)).only("pk").delete()
@@ -106,6 +113,8 @@ def undo_import(job: RunningJob, import_id: int, confirmed: bool) -> dict[str, A
     others = project.messages.exclude(added_by=record).exclude(status=Status.WITHDRAWN)
     given = Q(answers__added_by=record) | Q(revisions__added_by=record)
     merged = record.counts.get("answers_merged") or record.counts.get("gold_merged")
+    # Messages that were handed over, now or by an earlier try, have its labels too.
+    merged = merged or Weighting.objects.filter(sample__project=project).exists()
     for ids in _pages(others.filter(given).distinct()) if merged else ():
         with transaction.atomic():
             statuses = {pk: status_machine.lock(pk) for pk in ids}
@@ -117,11 +126,33 @@ def undo_import(job: RunningJob, import_id: int, confirmed: bool) -> dict[str, A
 
     with transaction.atomic():
         hold(project)
+        weights.unweigh(project, record.sample_id)
         project.workers.filter(provider="import", blocked=False, answers=None).delete()
         Import.objects.filter(pk=record.pk).update(undone_at=timezone.now())
         Sample.objects.filter(pk=record.sample_id or 0).delete()
     kept = project.messages.filter(added_by=record).count()
-    return {"removed": removed, "answers": answers, "reopened": reopened, "withdrawn": kept}
+    counts = {"removed": removed, "answers": answers, "reopened": reopened}
+    return {**counts, "withdrawn": kept, "shared": shared}
+
+
+@transaction.atomic
+def _hand_over(record: Import) -> int:
+    """Give another sample the messages that it drew too, or its weights would not add up."""
+    project = record.project
+    hold(project)
+    if not (drawn := weights.drawn_by_others(project, record.sample_id)):
+        return 0
+    heirs = defaultdict(list)
+    for key in _added(record).order_by("pk").values_list("pk", flat=True):
+        if key in drawn:
+            heirs[drawn[key]].append(key)
+    for sample_id, keys in heirs.items():
+        heir = project.imports.get(sample=sample_id)
+        for ids in chunks(keys, CHUNK):
+            Message.objects.filter(pk__in=ids).update(added_by=heir, sample=sample_id)
+            gold = Revision.objects.filter(message__in=ids, policy="imported", added_by=None)
+            gold.update(added_by=record)
+    return sum(map(len, heirs.values()))
 
 
 def _added(record: Import) -> QuerySet[Message]:
@@ -146,7 +177,8 @@ def _worked_on(record: Import, ids: Sequence[int]) -> set[int]:
     """Answers and gold that a later import brought count too, since they would go as well."""
     answered = Answer.objects.filter(message__in=ids).exclude(added_by=record)
     revised = Revision.objects.filter(message__in=ids).filter(
-        Q(user__isnull=False) | (Q(added_by__isnull=False) & ~Q(added_by=record))
+        Q(user__isnull=False)
+        | (Q(added_by__isnull=False, added_by__undone_at=None) & ~Q(added_by=record))
     )
     return {
         *answered.values_list("message", flat=True),

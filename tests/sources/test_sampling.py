@@ -13,7 +13,8 @@ from corpus.base.errors import Refusal
 from corpus.base.home import home
 from corpus.ingest.sampler.design import make_design
 from corpus.ingest.sampler.keywords import Matcher
-from corpus.ingest.sampler.quotas import Pool, draw
+from corpus.ingest.sampler.picks import pick
+from corpus.ingest.sampler.quotas import Pool
 from corpus.ingest.samples import sample_job
 from corpus.jobs import queue
 from corpus.models import Project
@@ -94,7 +95,11 @@ def test_an_empty_file_is_refused_in_words(project, manager, tmp_path):
 @given(st.lists(st.integers(1, 15), max_size=40), st.integers(1, 4), st.randoms())
 def test_quotas_fill_as_far_as_possible_in_any_order_and_sharding(masks, quota, chance):
     entries = [(bytes([n]), mask, Record(id=str(n), text="")) for n, mask in enumerate(masks)]
-    drawn = list(draw(entries, 4, quota))
+
+    def draw(entries, groups, quota):
+        return [(each.group, each.record) for each in pick(entries, Counter(masks), groups, quota)]
+
+    drawn = draw(entries, 4, quota)
     merged, parts = Pool(4, quota), [Pool(4, quota) for _ in range(3)]
     for entry in chance.sample(entries, len(entries)):
         chance.choice(parts).offer(*entry)
@@ -108,7 +113,7 @@ def test_quotas_fill_as_far_as_possible_in_any_order_and_sharding(masks, quota, 
     assert all(masks[int(record.id)] >> group & 1 for group, record in drawn)
     assert all(count <= quota for count in Counter(group for group, _ in drawn).values())
     assert {r.id for _, r in drawn} <= {r.id for _, r in draw(entries, 4, quota + 1)}
-    assert list(draw(merged.entries(), 4, quota)) == drawn
+    assert draw(merged.entries(), 4, quota) == drawn
 
 
 @pytest.fixture
@@ -212,8 +217,10 @@ def test_deleted_posts_are_replaced_by_others(sample):
 @pytest.mark.parametrize(
     "design",
     [
-        *({}, {"size": 0}, {"size": 10**9}, {"size": 1, "keywords": ["a"]}, {"keywords": ["@ana"]}),
+        *({}, {"size": 0}, {"size": 10**9}, {"keywords": ["@ana"]}),
         {"keywords": ["a"], "per_keyword": 0},
+        {"keywords": ["a"], "per_keyword": 5, "size": 5},
+        *({"prefer": "places"}, {"prefer": "places", "size": 200_000}),
         *({"keywords": ["*"]}, {"keywords": ['"open']}),
         {"size": 1, "box": "0,95,1,99"},
         {"size": 1, "since": "2020-02-01", "until": "2020-01-01"},

@@ -13,6 +13,9 @@ from corpus.geo.boxes import Box, parse_box
 from corpus.readers.post_kinds import duplicate_key
 
 MOST_MESSAGES = 500_000
+# A sample that prefers some posts rates this many at least, and so many for each that it draws.
+FEWEST_RATED, RATED_FOR_EACH = 50_000, 20
+MOST_PREFERRED = 100_000
 MOST_KEYWORDS = 500
 MOST_STARS = 2
 _TERM = re.compile(r'(?:"[^"\n]*"|[^,\n])+')
@@ -21,6 +24,10 @@ DROPPED = {
     "duplicates": "Texts that differ only in links or handles",
     "automatic": "Automatic check-ins",
     "private": "Posts that are not public",
+}
+PREFERENCES = {
+    "places": "Posts that seem to name places",
+    "uncertain": "Posts that the geoparser is unsure about",
 }
 # Wallgrün et al. 2014, §2.1.
 PRESETS: dict[str, dict[str, Any]] = {
@@ -63,7 +70,7 @@ def terms(given: Any) -> list[str]:
 
 @dataclass(frozen=True)
 class Design:
-    """With keywords, `per_keyword` messages for each. Without, `size` messages of any kind."""
+    """`size` messages in all or, without a size, `per_keyword` messages for each keyword."""
 
     keywords: tuple[str, ...] = option(
         (),
@@ -78,7 +85,16 @@ class Design:
         False, "Match keywords only as they are written, not in their other forms."
     )
     per_keyword: int = option(500, "Messages for each keyword.", low=1)
-    size: int | None = option(None, "Draw so many messages of any kind, without keywords.", low=1)
+    size: int | None = option(
+        None, "Draw so many messages in all.", note="Keywords then have no quotas.", low=1
+    )
+    prefer: str | None = option(
+        None,
+        "Such posts are drawn more often. Every post keeps a chance, and weights allow for it.",
+        label="Prefer",
+        note="Those that seem to name places, or those that the geoparser is unsure about.",
+        choices=PREFERENCES,
+    )
     require: tuple[str, ...] = option(
         (),
         "Each message must have it. The paper used “the” to get English.",
@@ -109,7 +125,16 @@ class Design:
 
     @property
     def groups(self) -> int:
-        return len(self.keywords) or 1
+        """How many quotas there are."""
+        return 1 if self.size else len(self.keywords)
+
+    @property
+    def candidates(self) -> int:
+        """How many posts the tickets choose for each quota, for a preference to choose among."""
+        if not self.prefer:
+            return self.quota
+        wanted = max(RATED_FOR_EACH * self.quota, FEWEST_RATED // self.groups)
+        return min(wanted, MOST_MESSAGES // self.groups)
 
 
 def make_design(preset: str | None = None, **given: Any) -> Design:
@@ -118,10 +143,14 @@ def make_design(preset: str | None = None, **given: Any) -> Design:
         name: value for name, value in given_values(Design, given).items() if value is not False
     }
     design = msgspec.convert(PRESETS.get(preset or "", {}) | chosen, Design)
-    if bool(design.keywords) == (design.size is not None):
-        raise Refusal("Give either keywords, or a size for a sample of all the messages.")
+    if not design.keywords and design.size is None:
+        raise Refusal("Give the size of the sample, or keywords, or both.")
+    if design.size is not None and "per_keyword" in chosen:
+        raise Refusal("Give either a size in all or a number for each keyword, not both.")
     if not 0 < design.quota * design.groups <= MOST_MESSAGES or design.size == 0:
         raise Refusal(f"A sample holds between 1 and {MOST_MESSAGES:,} messages.")
+    if design.prefer and design.quota * design.groups > MOST_PREFERRED:
+        raise Refusal(f"A sample that prefers some posts holds at most {MOST_PREFERRED:,}.")
     if abs(design.seed) >= 2**53:
         raise Refusal("The seed must be a whole number of at most 15 digits.")
     if design.since and design.until and design.since > design.until:

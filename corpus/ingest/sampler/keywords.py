@@ -32,11 +32,12 @@ def _joins(character: str) -> bool:
 
 
 def _has(key: str, term: str) -> bool:
+    """The key is `_spaced`."""
     at = key.find(term)
     while at >= 0:
         end = at + len(term)
-        if (not at or key[at - 1] == " " or not (_joins(key[at - 1]) and _joins(term[0]))) and (
-            (after := key[end : end + 1]) == " " or not (_joins(after) and _joins(term[-1]))
+        if (key[at - 1] == " " or not (_joins(key[at - 1]) and _joins(term[0]))) and (
+            (after := key[end]) == " " or not (_joins(after) and _joins(term[-1]))
         ):
             return True
         at = key.find(term, at + 1)
@@ -44,8 +45,8 @@ def _has(key: str, term: str) -> bool:
 
 
 def _spaced(key: str) -> str:
-    """Hashtags in many languages join their words with underscores."""
-    return " ".join(key.replace("_", " ").split()) if "_" in key else key
+    """Between two spaces. Hashtags in many languages join their words with underscores."""
+    return f" {' '.join(key.replace('_', ' ').split()) if '_' in key else key} "
 
 
 @lru_cache(100_000)
@@ -61,7 +62,9 @@ def _forms(word: str, code: str) -> frozenset[str]:
 
 class _Term:
     def __init__(self, typed: str, exact: bool) -> None:
-        self._text = text = _spaced(duplicate_key(unquoted(typed)))
+        # Most matches stand between spaces, which is far quicker to tell than `is_in`.
+        self.alone = _spaced(duplicate_key(unquoted(typed)))
+        self._text = text = self.alone[1:-1]
         # It is first sought by its longest piece, which no spacing can break.
         self.clue = max(re.split(r"[ *]", text), key=len)
         self._pattern = None
@@ -127,7 +130,7 @@ class Matcher:
                 if key is None:
                     spaced = _spaced(key := bare(folded))
                 for term, bit in self._any[clue]:
-                    if term.is_in(spaced):
+                    if term.alone in spaced or term.is_in(spaced):
                         found |= bit
         if self._inflected and (lang or self._default) != _UNINFLECTED:
             as_written = folded.isascii() or (self._latin and not _ACCENTED.search(folded))
@@ -145,6 +148,6 @@ class Matcher:
         if not found or key is None:
             return None
         for term in self._required:
-            if not term.is_in(spaced):
+            if not (term.alone in spaced or term.is_in(spaced)):
                 return None
         return found, key

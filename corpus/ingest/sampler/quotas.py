@@ -6,7 +6,7 @@ possible sample, and the basis of the shards' bases is the basis of the whole co
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from corpus.readers.post_kinds import is_retweet
@@ -108,10 +108,3 @@ class Pool:
 def _seniority(record: Record) -> tuple[object, ...]:
     """Of near-duplicates, an original with the lowest id stands for all, in whatever order met."""
     return is_retweet(record), len(record.id), record.id, record.text
-
-
-def draw(entries: Iterable[Entry], groups: int, quota: int) -> Iterator[tuple[int, Record]]:
-    """The messages drawn from entries in order, each with the number of its keyword."""
-    entries = list(entries)
-    given, _ = share_out([mask for _, mask, _ in entries], groups, quota)
-    return ((given[position], entries[position][2]) for position in sorted(given))

@@ -5,39 +5,65 @@ from collections.abc import Callable, Iterator
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 import msgspec
 
 from corpus.base.files import replacing
 from corpus.geo.boxes import WORLD, in_box
-from corpus.ingest.sampler.design import Design
+from corpus.ingest.sampler.design import Design, unquoted
 from corpus.ingest.sampler.keywords import Matcher
 from corpus.ingest.sampler.quotas import Entry, Pool, bits
+from corpus.ingest.sampler.register import Register, RegisterWriter
 from corpus.readers.context import Columns, Post
 from corpus.readers.post_kinds import RETWEET, is_automatic, is_public
 from corpus.readers.shards import Shard, read_shard
 from corpus.text.records import Record
 
-_entries = msgspec.json.Decoder(list[tuple[bytes, str, Post]])
+
+class _Kept(msgspec.Struct):
+    """What a shard leaves for the draw. Masks are too large for JSON's numbers."""
+
+    entries: list[tuple[bytes, str, Post]]
+    masks: list[str]
 
 
-def new_pool(design: Design) -> Pool:
+def capacity(design: Design) -> int:
     # The spare places take over from posts that a later line says were deleted.
-    return Pool(design.groups, design.quota + max(design.quota // 2, 100))
+    return design.candidates + max(design.quota // 2, 100)
+
+
+class Tickets:
+    """Each post's place in the draw. Near-duplicates share one, so a text has one chance."""
+
+    def __init__(self, design: Design, salt: str = "") -> None:
+        self._seed = f"{salt}{design.seed} ".encode()
+        self._apart = "duplicates" in design.keep
+
+    def issue(self, post_id: str, key: str) -> tuple[bytes, bytes]:
+        """What tells the post from all others, and its ticket."""
+        name = (f"{post_id} {key}" if self._apart else key).encode()
+        return name, blake2b(self._seed + name).digest()[:16]
 
 
 class _Scanner:
     """Counts the messages and keeps the candidates. It is also the readers' `Sieve`."""
 
-    def __init__(self, design: Design, language: str) -> None:
-        self.pool = new_pool(design)
+    def __init__(self, design: Design, language: str, salt: str, register: RegisterWriter) -> None:
+        self.pool = Pool(design.groups, capacity(design))
         self.masks: dict[int, int] = defaultdict(int)
         self.dropped: dict[str, int] = defaultdict(int)
+        # The same for the same posts, whatever their order and the seed.
+        self.checksum = 0
+        self._register, self._tickets = register, Tickets(design, salt)
         self._match = Matcher(design.keywords, design.require, design.exact, language).match
+        self._keywords = [*map(unquoted, design.keywords)]
+        self._one_quota = design.groups == 1
         self._drops_retweets = "retweets" not in design.keep
         self._tests = _tests(design)
         self._needs_all = bool(design.since or design.until or design.box or design.has_coordinates)
-        self._seed, self._apart = f"{design.seed} ", "duplicates" in design.keep
+        # The text last wanted and its match, which need not be looked for again.
+        self._wanted: tuple[str | None, tuple[int, str] | None] = None, None
 
     def match(self, text: str, retweet: bool, lang: str | None) -> tuple[int, str] | None:
         # Often half of a collection, and far quicker to tell than its words.
@@ -49,16 +75,24 @@ class _Scanner:
     def wants(self, post: Record, match: tuple[int, str]) -> bool:
         """A post that is not wanted is counted here, and one that is when it is taken."""
         # A NUL is yet to be replaced, which changes the ticket.
-        return self._needs_all or "\0" in post.text or self._ticket(post, *match) is not None
+        if self._needs_all or "\0" in post.text or self._ticket(post, match, taking=False):
+            self._wanted = post.text, match
+            return True
+        return False
 
     def take(self, record: Record) -> None:
-        match = self.match(record.text, getattr(record, "retweet", False), record.lang)
-        if match and (ticket := self._ticket(record, *match)):
-            self.masks[match[0]] += 1
-            self.pool.offer(ticket, match[0], record)
+        (text, known), self._wanted = self._wanted, (None, None)
+        retweet = getattr(record, "retweet", False)
+        match = known if text == record.text else self.match(record.text, retweet, record.lang)
+        if match and (ticket := self._ticket(record, match, taking=True)):
+            if self._keywords:
+                # Quotas may yet give it another of its keywords.
+                record.keyword = self._keywords[bits(match[0])[0]]
+            self.pool.offer(ticket, 1 if self._one_quota else match[0], record)
 
-    def _ticket(self, record: Record, mask: int, key: str) -> bytes | None:
-        """None, after counting it, for a message that cannot be drawn."""
+    def _ticket(self, record: Record, match: tuple[int, str], taking: bool) -> bytes | None:
+        """None for a message that cannot be drawn. It is counted now unless it will come again."""
+        mask, key = match
         if not key and not record.text.strip():
             self.dropped["empty"] += 1
             return None
@@ -66,13 +100,14 @@ class _Scanner:
             if drops(record):
                 self.dropped[reason] += 1
                 return None
-        # Near-duplicates share a ticket, so a text sent a thousand times has one chance.
-        name = f"{self._seed}{record.id} {key}" if self._apart else self._seed + key
-        ticket = blake2b(name.encode()).digest()[:16]
-        if self.pool.has_chance(ticket, mask):
-            return ticket
-        self.masks[mask] += 1
-        return None
+        name, ticket = self._tickets.issue(record.id, key)
+        quotas = 1 if self._one_quota else mask
+        has_chance = self.pool.has_chance(ticket, quotas)
+        if taking or not has_chance:
+            self.masks[mask] += 1
+            self.checksum += crc32(name)
+            self._register.add(ticket, quotas)
+        return ticket if has_chance else None
 
 
 def scan(
@@ -81,15 +116,22 @@ def scan(
     columns: Columns,
     output: str,
     language: str = "",
+    salt: str = "",
     progress: Callable[[], object] = lambda: None,
 ) -> dict[str, Any]:
-    """Returns the counts. The candidates go to `output`, and deleted ids to `output.deleted`."""
+    """Returns the counts. The candidates go to `output`, and the pool's register and the deleted
+    ids to files beside it.
+    """
     plan = msgspec.convert(design, Design)
-    scanner, read, reports = _Scanner(plan, language), 0, list[Any]()
+    read, reports = 0, list[Any]()
     with (
         replacing(Path(f"{output}.deleted")) as draft,
         draft.open("w", encoding="utf-8", errors="replace") as ids,
+        replacing(Path(f"{output}.register")) as register_draft,
+        register_draft.open("wb") as tickets,
     ):
+        register = RegisterWriter(tickets)
+        scanner = _Scanner(plan, language, salt, register)
         records = read_shard(
             shard,
             columns=columns,
@@ -104,17 +146,30 @@ def scan(
                 progress()
     entries = [(ticket, str(mask), record) for ticket, mask, record in scanner.pool.entries()]
     with replacing(Path(output)) as draft:
-        draft.write_bytes(msgspec.json.encode(entries))
-    matched = [0] * plan.groups
+        kept = {"entries": entries, "masks": [*map(str, register.masks)]}
+        draft.write_bytes(msgspec.json.encode(kept))
+    matched = [0] * (len(plan.keywords) or 1)
     for mask, count in scanner.masks.items():
         for group in bits(mask):
             matched[group] += count
-    return {"read": read, "matched": matched, "dropped": dict(scanner.dropped), "reports": reports}
+    return {
+        "read": read,
+        "matched": matched,
+        "checksum": f"{scanner.checksum:x}",
+        "dropped": dict(scanner.dropped),
+        "reports": reports,
+    }
 
 
-def candidates(output: str) -> list[Entry]:
-    saved = _entries.decode(Path(output).read_bytes())
-    return [(ticket, int(mask), record) for ticket, mask, record in saved]
+def gather(design: Design, outputs: list[str]) -> tuple[list[Entry], list[Register]]:
+    """The candidates of all the shards, in the order of their tickets, and the registers."""
+    pool, registers = Pool(design.groups, capacity(design)), []
+    for output in outputs:
+        kept = msgspec.json.decode(Path(output).read_bytes(), type=_Kept)
+        registers.append(Register(Path(f"{output}.register"), [*map(int, kept.masks)]))
+        for ticket, mask, record in kept.entries:
+            pool.offer(ticket, int(mask), record)
+    return pool.entries(), registers
 
 
 def deleted(outputs: list[str]) -> Iterator[str]:

@@ -8,7 +8,9 @@ import msgspec
 from django.db.models import Count, Exists, OuterRef
 
 from corpus.base.reports import percent
-from corpus.ingest.sampler.design import DROPPED, Design
+from corpus.ingest.sampler import accounts
+from corpus.ingest.sampler.design import DROPPED, PREFERENCES, Design
+from corpus.ingest.weights import caveats
 from corpus.models import WITH_EXPERTS, Answer, Mention, Project, Sample, Status
 from corpus.pipeline import ErrorRate, pipeline
 from corpus.publish.fields import listed
@@ -35,6 +37,13 @@ _CREDITS = {
     " Keep this notice with them. A database that you derive from them and use in public must be"
     " offered under the ODbL too.",
 }
+_WEIGHTS = (
+    "A message's weight is how many posts of the pool it stands for: the inverse of its chance of"
+    " being drawn. Plain counts and scores describe this corpus alone. To estimate a share or a"
+    " score for the pool, count each message by its weight, as geoloom evaluate does. The weights"
+    " are those of the whole project, so a split, or a release that leaves messages out, stands for"
+    " only a part of the pool."
+)
 _MOST_LABELS = 30
 _CITE = "Cite this corpus as: "
 _STATUSES = {
@@ -206,6 +215,10 @@ def _sampling(project: Project) -> Iterator[Block]:
             text=f"{held[None]:,} messages were imported, and {released.get(None, 0):,} of them are"
             " in this release. How they were chosen is not recorded."
         )
+    if project.messages.filter(status=Status.COMPLETE).exclude(weight=None).exists():
+        yield Block(text=_WEIGHTS)
+        if points := caveats(project):
+            yield Block(points=points)
 
 
 def _sample(sample: Sample, added: int, released: int) -> Iterator[Block]:
@@ -219,7 +232,9 @@ def _sample(sample: Sample, added: int, released: int) -> Iterator[Block]:
     if added < drawn:
         account += f" The draw added {added:,} of them; the project had or refused the others."
     yield Block(text=f"{account} Of the {added:,}, this release holds {released:,}.")
+    yield Block(text=" ".join(accounts.in_words(report)))
     conditions = {
+        "Drawn more often": design.prefer and PREFERENCES[design.prefer].lower(),
         "Required words": ", ".join(design.require),
         "Languages": ", ".join(design.languages),
         "From": design.since,
@@ -230,6 +245,13 @@ def _sample(sample: Sample, added: int, released: int) -> Iterator[Block]:
     }
     yield Block(points=[f"{name}: {value}" for name, value in conditions.items() if value])
     yield table(("Keyword", "Matching", "Drawn"), *rows)
+    if report.get("bands"):
+        bands = accounts.band_table(report["bands"])
+        yield table(bands.headings, *bands.rows)
+        yield Block(
+            text="Since Geoloom's recogniser helped to choose these messages, plain scores on them"
+            " misjudge it, and models like it. Scores that use the weights do not."
+        )
 
 
 def _tagging(project: Project, census: Census) -> Iterator[Block]:
