@@ -5,6 +5,7 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -14,8 +15,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from annotate.audit import estimates, strata
-from annotate.audit.estimates import Stratum
+from annotate.audit.estimates import Stratum, Tally
 from annotate.audit.options import FEWEST_LABELS, AuditOptions
+from annotate.audit.pool import Fraction, PoolStratum, pool_ratio
 from annotate.decisions import CHUNK, lock_messages
 from annotate.doubt import survey, versions
 from annotate.models import Audit, AuditItem, Doubt, Fit
@@ -23,7 +25,7 @@ from corpus.base.chunks import chunks
 from corpus.base.errors import Refusal
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob
-from corpus.models import Mention, Project, Status
+from corpus.models import Mention, Message, Project, Status
 from corpus.store.messages import id_pages
 
 # For a message that was completed while the doubts were being assessed.
@@ -54,7 +56,8 @@ def draw_audit(job: RunningJob, size: int, seed: int | None) -> dict[str, Any]:
 
 
 def _draw(project: Project, size: int, seed: int) -> Audit:
-    drawn_at, drawn = timezone.now(), strata.draw(_units(project), size, random.Random(seed))
+    drawn_at, units = timezone.now(), strata.by_standing(list(_units(project)))
+    drawn = strata.draw(units, size, random.Random(seed))
     placed = Mention.objects.filter(message__project=project, message__status=Status.COMPLETE)
     with_places = placed.exclude(lat=None, geonames_id=None, osm_id="").exists()
     with transaction.atomic():
@@ -68,6 +71,7 @@ def _draw(project: Project, size: int, seed: int) -> Audit:
             project=project,
             seed=seed,
             strata=drawn.strata,
+            posts=strata.posts_of(units) or None,
             with_places=with_places,
             drawn_at=drawn_at,
         )
@@ -76,6 +80,7 @@ def _draw(project: Project, size: int, seed: int) -> Audit:
                 audit=audit,
                 message_id=unit.key,
                 stratum=unit.stratum,
+                weight=unit.weight,
                 drawn=msgspec.to_builtins(frozen[unit.key].mentions),
                 policy=frozen[unit.key].policy,
             )
@@ -89,7 +94,9 @@ def _units(project: Project) -> Iterator[strata.Unit]:
     for ids in id_pages(project, [Status.COMPLETE]):
         doubts = dict(Doubt.objects.filter(message__in=ids).values_list("message", "chance"))
         naming = set(Mention.objects.filter(message__in=ids).values_list("message", flat=True))
-        yield from (strata.Unit(pk, pk in naming, doubts.get(pk, _USUAL_DOUBT)) for pk in ids)
+        weights = dict(Message.objects.filter(pk__in=ids).values_list("pk", "weight"))
+        for pk in ids:
+            yield strata.Unit(pk, pk in naming, doubts.get(pk, _USUAL_DOUBT), weights.get(pk) or 0)
 
 
 def progress(audit: Audit) -> dict[str, int]:
@@ -106,11 +113,14 @@ def finish(audit: Audit) -> Audit:
     if audit.finished_at:
         return audit
     tallies, drawn = defaultdict(list), Counter[str]()
+    pool = {name: PoolStratum[Tally](posts) for name, posts in sorted((audit.posts or {}).items())}
     for item in audit.items.order_by("pk"):
         drawn[item.stratum] += 1
         if item.labelled_at:
             mine, theirs = versions.load(item.drawn), versions.load(item.labelled)
-            tallies[item.stratum].append(estimates.compare(mine, theirs))
+            tallies[item.stratum].append(tally := estimates.compare(mine, theirs))
+            if item.weight:
+                pool[item.stratum].add(tally, item.weight)
     labelled = sum(map(len, tallies.values()))
     if not drawn or labelled < min(FEWEST_LABELS, drawn.total()) or set(drawn) - set(tallies):
         raise Refusal(
@@ -129,6 +139,7 @@ def finish(audit: Audit) -> Audit:
         "wrong": sum(not tally.is_right for each in tallies.values() for tally in each),
         "level": estimates.LEVEL,
         **{name: found and found._asdict() for name, found in measures.items()},
+        "pool": _for_pool({name: pool[name] for name in sampled if name in pool}),
         "strata": [
             {
                 "name": name,
@@ -144,6 +155,23 @@ def finish(audit: Audit) -> Audit:
     audit.items.filter(labelled_at=None).delete()
     Fit.objects.filter(project=audit.project).update(adjudications=F("adjudications") + labelled)
     return audit
+
+
+def _for_pool(pool: dict[str, PoolStratum[Tally]]) -> dict[str, Any] | None:
+    """The same measures, with each message counted by its weight."""
+
+    def fraction(measure: str, tally: Tally) -> Fraction:
+        good, bad = estimates.outcome_for(measure, tally)
+        return good, good + bad
+
+    if not pool:
+        return None
+    report: dict[str, Any] = {"posts": round(sum(each.posts for each in pool.values()))}
+    for measure in estimates.MEASURES:
+        bearing = [estimates.bears_on(measure, strata.has_mentions(name)) for name in pool]
+        found = pool_ratio(list(pool.values()), partial(fraction, measure), bearing)
+        report[measure] = found and found._asdict()
+    return report
 
 
 @transaction.atomic

@@ -77,7 +77,7 @@ def estimate(
     return {measure: _share(measure, strata, chance) for measure in measures}
 
 
-def _outcome(measure: str, tally: Tally) -> tuple[int, int]:
+def outcome_for(measure: str, tally: Tally) -> tuple[int, int]:
     """What a message adds to the measure's successes and to its failures."""
     outcomes: Mapping[str, tuple[int, int]] = {
         "precision": (tally.shared, tally.spurious),
@@ -89,8 +89,13 @@ def _outcome(measure: str, tally: Tally) -> tuple[int, int]:
     return outcomes[measure]
 
 
+def bears_on(measure: str, has_mentions: bool) -> bool:
+    """Whether a stratum can add to the measure."""
+    return has_mentions or measure not in ("precision", "place_accuracy")
+
+
 def _share(measure: str, strata: Sequence[Stratum], chance: np.random.Generator) -> Estimate | None:
-    counted = [Counter(_outcome(measure, tally) for tally in each.tallies) for each in strata]
+    counted = [Counter(outcome_for(measure, tally) for tally in each.tallies) for each in strata]
     weights = [each.size / len(each.tallies) for each in strata]
     good, bad = sum(
         weight * times * np.array(outcome, float)
@@ -101,8 +106,7 @@ def _share(measure: str, strata: Sequence[Stratum], chance: np.random.Generator)
         return None
 
     # The made-up message goes where it weighs the most.
-    anywhere = measure not in ("precision", "place_accuracy")
-    possible = [n for n, each in enumerate(strata) if anywhere or each.has_mentions]
+    possible = [n for n, each in enumerate(strata) if bears_on(measure, each.has_mentions)]
     heaviest = max(possible, key=weights.__getitem__)
 
     def bound(made_up: tuple[int, int], quantile: float) -> float:

@@ -1,5 +1,6 @@
 """What a project's audits say about its corpus, for pages, commands and the datasheet."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django.db.models import Q
@@ -7,7 +8,6 @@ from django.db.models import Q
 from annotate.audit import audits
 from annotate.audit.estimates import LEVEL, MEASURES
 from annotate.models import Audit
-from corpus.base.reports import percent
 from corpus.models import Project, Revision, Status, StatusChange
 
 
@@ -47,6 +47,11 @@ def statement(audit: dict[str, Any] | None) -> str:
         " were labelled afresh, with the corpus's labels hidden. The figures take those labels as"
         " right, and describe the corpus as it stood at the draw."
     )
+    if pool := audit.get("pool"):
+        said += (
+            " The figures for the pool count each message by its weight, and so describe the"
+            f" {pool['posts']:,} posts that those messages stood for."
+        )
     if audit["complete_now"] != audit["population"]:
         said += f" It now has {audit['complete_now']:,} complete messages."
     if changed := audit["changed_since"]:
@@ -59,13 +64,21 @@ def statement(audit: dict[str, Any] | None) -> str:
 def measures(audit: dict[str, Any] | None) -> list[dict[str, Any]]:
     """Those that the audit could measure, each with its label."""
     return [
-        {"label": label, **audit[name]} for name, label in MEASURES.items() if audit and audit[name]
+        {"label": label, **audit[name], "pool": (audit.get("pool") or {}).get(name)}
+        for name, label in MEASURES.items()
+        if audit and audit[name]
     ]
 
 
 def figures(audit: dict[str, Any] | None) -> list[tuple[str, str]]:
-    rows = []
-    for each in measures(audit):
-        value, low, high = (percent(each[name], 1) for name in ("value", "low", "high"))
-        rows.append((each["label"], f"{value} ({LEVEL:.0%} interval {low} to {high})"))
-    return rows
+    found = measures(audit)
+    return [(each["label"], with_interval(each)) for each in found] + [
+        (f"{each['label']}, for the pool", with_interval(each["pool"]))
+        for each in found
+        if each["pool"]
+    ]
+
+
+def with_interval(estimate: Mapping[str, float], style: str = ".1%") -> str:
+    value, low, high = (format(estimate[name], style) for name in ("value", "low", "high"))
+    return f"{value} ({LEVEL:.0%} interval {low} to {high})"

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from annotate.audit import pool_places
 from annotate.audit import reports as audit_reports
+from annotate.audit.pool import PoolSurvey, pool_ratio
 from annotate.crowds.budget import money, spent_cents
 from annotate.decisions import chosen_by_policy, load_ballots, rules_of
 from annotate.doubt import survey as doubt_survey
@@ -18,6 +20,7 @@ from corpus.base.progress import Progress, unwatched
 from corpus.base.reports import ratio
 from corpus.database import newest_id
 from corpus.gazetteer.service import open_gazetteer
+from corpus.ingest.weights import caveats
 from corpus.jobs import queue
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob
@@ -32,6 +35,7 @@ from corpus.models import (
     Revision,
     Status,
     StatusChange,
+    Weighting,
 )
 from corpus.store import status_machine
 from corpus.store.messages import id_pages
@@ -110,7 +114,7 @@ def headlines(report: dict[str, Any]) -> list[tuple[str, str]]:
     ):
         if value is not None:
             rows.append((label, format(value, style)))
-    return rows
+    return [*rows, *pool_places.figures(report["pool"])]
 
 
 def _fingerprint(project: Project) -> str:
@@ -119,7 +123,8 @@ def _fingerprint(project: Project) -> str:
     fitted = list(Fit.objects.filter(project=project).values_list("at"))
     rules = (project.min_answers, project.agreement, project.policy)
     audits = project.audits.exclude(finished_at=None).count()
-    return str((newest, fitted, audits, rules, spent_cents(project)))
+    samples = list(Weighting.objects.filter(sample__project=project).values_list("pk"))
+    return str((newest, fitted, audits, samples, rules, spent_cents(project)))
 
 
 class _Survey:
@@ -129,6 +134,8 @@ class _Survey:
         self.project, self.places, self.rules = project, places, rules_of(project)
         self.reliability, self.with_places = Reliability(), Reliability()
         self.confidence = 0.0
+        # How many places the sampled messages name, and whether their workers agreed.
+        self.pool_places, self.pool_agreement = PoolSurvey[int](), PoolSurvey[bool]()
         self.keywords: dict[str, Counter[str]] = defaultdict(Counter)
         self.totals: Counter[str] = Counter()
         self.decided_by: Counter[str] = Counter()
@@ -140,13 +147,19 @@ class _Survey:
         revisions = Revision.objects.filter(message__in=ids).order_by("number")
         rows = revisions.values_list("message", "policy", "confidence", "spans", "resolutions")
         newest = {row[0]: row[1:] for row in rows}
-        messages = Message.objects.filter(pk__in=ids).values_list("pk", "status", "keyword")
-        for pk, status, keyword in messages:
+        messages = Message.objects.filter(pk__in=ids)
+        weights = {}
+        for pk, status, keyword, weight in messages.values_list(
+            "pk", "status", "keyword", "weight"
+        ):
+            weights[pk] = weight
             if status in UNDECIDED or pk not in newest:
+                self.pool_places.add(weight, None)
                 self.keywords[keyword]["undecided"] += 1
                 continue
             policy, confidence, spans, resolutions = newest[pk]
             self.keywords[keyword][BINS[min(len(spans), 3)]] += 1
+            self.pool_places.add(weight, len(spans))
             self.decided_by[policy] += 1
             self.confidence += confidence or 0
             self.resolved.update(resolutions or ())
@@ -156,11 +169,14 @@ class _Survey:
         for label in Dispute.objects.filter(message_id__in=ids):
             stored[label.message_id].append(label)
         for pk, ballot in ballots.items():
+            agreed = None
             if ballot.votes:
                 self.totals["answered"] += 1
-                self._compare(ballot, stored[pk], fair=pk not in biased)
+                agreed = self._compare(ballot, stored[pk], fair=pk not in biased)
+            self.pool_agreement.add(weights.get(pk), agreed)
 
-    def _compare(self, ballot: Ballot, stored: list[Dispute], *, fair: bool) -> None:
+    def _compare(self, ballot: Ballot, stored: list[Dispute], *, fair: bool) -> bool | None:
+        """Whether the workers agreed, or None if their answers cannot tell."""
         votes, rules = ballot.votes, self.rules
         full, needed = len(votes) >= rules.min_answers, rules.needed(len(votes))
         agreed = find_consensus(votes, needed) is not None
@@ -181,6 +197,7 @@ class _Survey:
             self.labels.update((code, "suggested") for code in suggested)
             self.labels.update((code, "confirmed") for code in confirmed)
             self.labels.update((code, "best") for code in confirmed or suggested)
+        return agreed if fair and full else None
 
     def report(self) -> dict[str, Any]:
         project, totals = self.project, self.totals
@@ -200,6 +217,7 @@ class _Survey:
                     if keyword
                 ],
             },
+            "pool": self._pool(),
             "agreement": {
                 "compared": totals["compared"],
                 "agreed": totals["agreed"],
@@ -241,6 +259,15 @@ class _Survey:
                 "cents_per_mention": ratio(cents, totals["mentions"]),
             },
             "adaptive": self._adaptive(),
+        }
+
+    def _pool(self) -> dict[str, Any] | None:
+        if not (pool := pool_places.places_in_pool(self.pool_places, BINS)):
+            return None
+        agreement = pool_ratio(self.pool_agreement.strata, lambda agreed: (agreed, 1))
+        return pool | {
+            "agreement": agreement and agreement._asdict(),
+            "notes": caveats(self.project),
         }
 
     def _adaptive(self) -> dict[str, Any] | None:

@@ -59,6 +59,8 @@ def evaluate(
     click.echo(basis(report))
     for table in (score_table(report), *breakdown_tables(report)):
         print_table(table.headings, table.rows)
+        if table.note:
+            click.echo(table.note)
     for each, found in report.get("against", {}).items():
         scores = f"{report[each]:.3f} against {found['value']:.3f}"
         click.echo(f"{SCORES[each]}: {scores}, p = {found['p']:.3f}")

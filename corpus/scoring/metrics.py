@@ -1,7 +1,8 @@
 """The scores of a geoparser, from counts. docs/scoring.md defines each."""
 
 import zlib
-from collections import Counter
+from collections.abc import Callable, Mapping
+from math import isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,13 +51,13 @@ Outcome = tuple[Tally, tuple[float, ...]]
 
 
 def share(part: Floats, whole: Floats) -> Floats:
-    return part / np.maximum(whole, 1)
+    return part / np.where(whole > 0, whole, 1)
 
 
 class Outcomes:
     """Messages that came out alike are kept once, with how many there are."""
 
-    def __init__(self, counted: Counter[Outcome]) -> None:
+    def __init__(self, counted: Mapping[Outcome, float]) -> None:
         self.frequencies = np.array(list(counted.values()), np.float64)
         self.tallies = np.array([tally for tally, _ in counted], np.float64).reshape(
             len(counted), -1
@@ -67,6 +68,10 @@ class Outcomes:
 
     def total(self) -> Tally:
         return Tally(*map(int, self.frequencies @ self.tallies))
+
+    def own_scores(self) -> dict[str, float | None]:
+        scores = {name: float(v[0]) for name, v in self.scores(self.frequencies[None]).items()}
+        return {name: None if isnan(value) else value for name, value in scores.items()}
 
     def scores(self, weights: NDArray[Any]) -> dict[str, Floats]:
         """Each score for each row of weights. NaN where the gold cannot judge it."""
@@ -115,10 +120,16 @@ def intervals(outcomes: Outcomes) -> dict[str, tuple[float, float] | None]:
     """The middle 95% of each score over bootstrap resamples."""
     random, messages = np.random.default_rng(0), int(outcomes.frequencies.sum())
     chances = outcomes.frequencies / messages
-    step = max(1, _CELLS // (len(chances) + len(outcomes.errors_km)))
+    return intervals_over(outcomes, lambda rows: random.multinomial(messages, chances, rows))
+
+
+def intervals_over(
+    outcomes: Outcomes, resample: Callable[[int], NDArray[Any]]
+) -> dict[str, tuple[float, float] | None]:
+    """`resample` makes so many rows of weights for the outcomes."""
+    step = max(1, _CELLS // (len(outcomes.frequencies) + len(outcomes.errors_km)))
     parts = [
-        outcomes.scores(random.multinomial(messages, chances, min(step, RESAMPLES - at)))
-        for at in range(0, RESAMPLES, step)
+        outcomes.scores(resample(min(step, RESAMPLES - at))) for at in range(0, RESAMPLES, step)
     ]
     found: dict[str, tuple[float, float] | None] = dict.fromkeys(parts[0])
     for name in found:

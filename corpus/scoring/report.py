@@ -1,5 +1,6 @@
 """A report as rows of text, for the command and the page alike."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from corpus.base.reports import NO_FIGURE, ReportTable, cell
@@ -60,12 +61,23 @@ def interval(report: dict[str, Any], name: str) -> str:
 
 
 def score_table(report: dict[str, Any]) -> ReportTable:
-    rows = [
-        [label, figure(name, report[name]), interval(report, name)]
-        for name, label in SCORES.items()
-        if report[name] is not None
-    ]
-    return ReportTable(["Score", "Value", "95% interval"], rows)
+    parts, headings, note = [report], ["Score", "Value", "95% interval"], ""
+    if pool := report.get("pool"):
+        parts.append(pool)
+        headings = ["Score", "These messages", "95% interval", "Whole pool", "95% interval"]
+        note = (
+            f"The gold is a sample. For the whole pool, its {pool['messages']:,} weighted messages"
+            f" count as the {pool['posts']:,} posts that they stand for."
+        )
+        if pool["unweighted"]:
+            note += f" Messages that stand for none, and are left out: {pool['unweighted']:,}."
+
+    def cells(name: str) -> Iterator[str]:
+        for part in parts:
+            yield from (figure(name, part[name]), interval(part, name))
+
+    rows = [[label, *cells(name)] for name, label in SCORES.items() if report[name] is not None]
+    return ReportTable(headings, rows, note=note)
 
 
 def breakdown_tables(report: dict[str, Any]) -> list[ReportTable]:

@@ -4,7 +4,6 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from math import isnan
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from corpus.scoring.errors import Judgement, judge
 from corpus.scoring.metrics import Counts, Outcome, Outcomes, Tally, intervals
 from corpus.scoring.pairs import Pair, pair_mentions
 from corpus.scoring.places import PlaceDetails
+from corpus.scoring.pool import PoolScores
 from corpus.scoring.predictions import Predictions, few_enough
 from corpus.scoring.report import KINDS, TESTED
 from corpus.text.records import Record
@@ -43,7 +43,7 @@ def score(
 ) -> Scored:
     predictions, places = Predictions(predicted, allow_training), PlaceDetails(progress)
     overall, breakdown = Counter[Outcome](), Breakdown(by, places)
-    counts, errors = array("i"), dict.fromkeys(KINDS, 0)
+    counts, errors, pool = array("i"), dict.fromkeys(KINDS, 0), PoolScores()
     for number, record in enumerate(gold):
         if not number % 2000:
             progress(number, None, f"Scored {number:,} messages")
@@ -63,11 +63,13 @@ def score(
                         errors[verdict.kind] += 1
                         on_error(record, pair, verdict)
             overall[outcome] += 1
+            pool.add(outcome, record.weight)
             breakdown.add_message(record, outcome)
         counts.extend(outcome[0].fractions())
     mismatches, asked = predictions.finish(), dict(breakdown.asked())
     report: dict[str, Any] = {
         **_summary(overall),
+        "pool": pool.summary(),
         "lenient": lenient,
         "coverage": predictions.coverage,
         "errors": errors,
@@ -87,9 +89,8 @@ def score(
 
 def _summary(counted: Counter[Outcome]) -> dict[str, Any]:
     outcomes = Outcomes(counted)
-    scores = {name: float(v[0]) for name, v in outcomes.scores(outcomes.frequencies[None]).items()}
     return {
-        **{name: None if isnan(value) else value for name, value in scores.items()},
+        **outcomes.own_scores(),
         "messages": counted.total(),
         "counts": {
             **outcomes.total()._asdict(),

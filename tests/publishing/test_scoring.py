@@ -328,3 +328,19 @@ def test_scores_by_label_and_by_a_field_of_the_users():
     assert recalls["meta.label"] == {"1": 1, "(none)": approx(1 / 3)}
     with pytest.raises(Refusal, match=r'No message has a field "evnt" .*event'):
         report(gold, predicted, by=["evnt"])
+
+
+def test_scores_for_the_pool_count_each_message_by_its_weight():
+    gold = [record(n, text) for n, text in enumerate(["[A] b", "[A] b", "[A] b", "a b"])]
+    predicted = [record(n, text) for n, text in enumerate(["[A] b", "A b", "A b", "[a] b"])]
+    assert report(gold, predicted)["pool"] is None
+
+    for each, weight in zip(gold, [0.1, 0.4, None, 0.2], strict=True):
+        each.weight = weight
+    found = report(gold, predicted)
+    pool = found["pool"]
+
+    assert (found["precision"], found["recall"]) == approx((1 / 2, 1 / 3))
+    assert (pool["precision"], pool["recall"], pool["f1"]) == approx((1 / 3, 1 / 5, 2 / 8))
+    assert (pool["messages"], pool["unweighted"], pool["id_accuracy"]) == (3, 1, None)
+    assert pool["intervals"]["recall"][0] < 1 / 5 < pool["intervals"]["recall"][1]

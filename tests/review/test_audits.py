@@ -169,3 +169,19 @@ def test_withdrawing_the_last_unlabelled_message_finishes_the_audit(project, cor
 
 def test_an_empty_corpus_cannot_be_audited(boss):
     assert "No message is complete" in boss.post("audits", expect=400)["detail"]
+
+
+def test_an_audit_of_a_sample_also_measures_its_pool(project, corpus, desk, boss):
+    project.messages.update(weight=2)
+    project.messages.filter(source_id="missed").update(weight=18)
+    project.messages.filter(source_id="0").update(weight=None)
+    draw(boss)
+    project.messages.update(weight=1)
+    label(desk)
+    audit = boss.get("audits")["latest"]
+    recall = audit["pool"]["recall"]
+
+    assert (audit["recall"]["value"], recall["value"]) == pytest.approx((0.9, 18 / 36))
+    assert recall["low"] < 0.5 <= recall["high"]
+    assert audit["pool"]["posts"] == 38 * 2 + 18
+    assert "Span recall, for the pool" in dict(PIPELINE.error_rate(project).figures)

@@ -4,6 +4,8 @@ import pytest
 from scipy.stats import binomtest
 
 from annotate.audit.estimates import Stratum, Tally, compare, estimate
+from annotate.audit.pool import PoolSurvey, pool_ratio
+from annotate.audit.pool_places import places_in_pool
 from annotate.audit.strata import Unit, draw
 from corpus.text.records import MentionRecord
 
@@ -86,3 +88,27 @@ def test_places_are_compared_by_id_or_else_by_distance(corpus, auditor, same):
     tally = compare([MentionRecord(0, 4, **corpus)], [MentionRecord(0, 4, **auditor)])
 
     assert tally == Tally(1, 0, 0, same, 1 - same)
+
+
+def test_undecided_messages_are_taken_to_be_like_the_others_of_their_weight():
+    survey = PoolSurvey()
+    for weight, places in [(1, 2)] * 10 + [(1, None)] * 10 + [(None, 5), (0, 5), (20, None)]:
+        survey.add(weight, places)
+    assert places_in_pool(survey, ["0", "more"])["naming"] is None
+
+    for places in (0, 0, 1):
+        survey.add(20, places)
+    pool = places_in_pool(survey, ["0", "more"])
+
+    assert (pool["posts"], pool["decided"], pool["decided_share"]) == (100, 13, 0.7)
+    assert pool["mentions"]["value"] == pytest.approx(20 * 2 + 80 / 3)
+    assert pool["shares"]["0"]["value"] == pytest.approx(0.8 * 2 / 3)
+
+
+def test_equal_weights_give_the_clopper_pearson_interval_for_the_pool():
+    survey = PoolSurvey()
+    for _ in range(100):
+        survey.add(7, False)
+
+    found = pool_ratio(survey.strata, lambda named: (named, 1))
+    assert found == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)), abs=0.004)
