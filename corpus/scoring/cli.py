@@ -19,6 +19,7 @@ from corpus.scoring.report import MISMATCHES, SCORES, TESTED, basis, breakdown_t
 from corpus.scoring.scorer import Scored, score
 
 _SHOWN = 20
+_LAYER = "layer:"
 
 
 @click.command()
@@ -31,13 +32,17 @@ _SHOWN = 20
 def evaluate(
     gold: str, predicted: str, against: str | None, columns: Columns, as_json: bool, **given: Any
 ) -> None:
-    """Score the PREDICTED records against GOLD: a file, a release's zip, SLUG or SLUG@VERSION."""
+    """Score the PREDICTED records against GOLD: a file, a release's zip, SLUG or SLUG@VERSION.
+
+    PREDICTED may also be layer:NAME, one of that project's layers. Such a run is always kept.
+    """
     asked = build(ScoreOptions, given)
     if [gold, predicted, against].count("-") > 1 or (against and gold == "-"):
         raise Refusal("Standard input can be read only once. Name a file instead.")
-    if asked.name and against:
+    is_kept = bool(asked.name) or predicted.startswith(_LAYER)
+    if is_kept and against:
         raise Refusal("The leaderboard compares the runs that are kept. Leave out --against.")
-    if asked.name:
+    if is_kept:
         report = _keep(gold, predicted, columns, given)
     else:
         run = _score(gold, predicted, columns, asked)
@@ -54,6 +59,8 @@ def evaluate(
                 if report[name] is not None
             }
     _name_mismatches(report)
+    if ways := report.get("helped_make_gold"):
+        say(f"This model helped to make the gold, which may flatter it: {'; '.join(ways)}.")
     if as_json:
         return print_json(report)
     click.echo(basis(report))
@@ -80,12 +87,15 @@ def _score(gold: str, predicted: str, columns: Columns, asked: ScoreOptions) -> 
 
 def _keep(gold: str, predicted: str, columns: Columns, given: dict[str, Any]) -> dict[str, Any]:
     if not (found := labelled_sources.in_database(gold)):
-        raise Refusal("Only a run against SLUG or SLUG@VERSION can be kept. Leave out --name.")
+        raise Refusal("Only a run against SLUG or SLUG@VERSION can be kept, or score a layer.")
     from corpus.jobs.foreground import run_now
     from corpus.scoring import runs
 
-    with spooled([predicted]) as (path,):
-        done = run_now(runs.scoring_job(*found, predicted=Path(path), columns=columns, **given))
+    if predicted.startswith(_LAYER):
+        done = run_now(runs.scoring_job(*found, layer=predicted.removeprefix(_LAYER), **given))
+    else:
+        with spooled([predicted]) as (path,):
+            done = run_now(runs.scoring_job(*found, predicted=Path(path), columns=columns, **given))
     say(f"Kept at {site_url()}{done['url']}")
     return found[0].evaluations.get(pk=done["evaluation"]).report
 
