@@ -137,6 +137,7 @@ def finish(audit: Audit) -> Audit:
         "population": sum(each.size for each in sampled.values()),
         "audited": labelled,
         "wrong": sum(not tally.is_right for each in tallies.values() for tally in each),
+        "own_work": _own_work(audit),
         "level": estimates.LEVEL,
         **{name: found and found._asdict() for name, found in measures.items()},
         "pool": _for_pool({name: pool[name] for name in sampled if name in pool}),
@@ -172,6 +173,15 @@ def _for_pool(pool: dict[str, PoolStratum[Tally]]) -> dict[str, Any] | None:
         found = pool_ratio(list(pool.values()), partial(fraction, measure), bearing)
         report[measure] = found and found._asdict()
     return report
+
+
+def _own_work(audit: Audit) -> int:
+    """How many messages were labelled by someone who had decided, geocoded or checked them."""
+    pairs = audit.items.exclude(labelled_at=None).values_list("message", "auditor")
+    return sum(
+        len(set(some) & versions.makers([message for message, _ in some]))
+        for some in chunks(list(pairs), CHUNK)
+    )
 
 
 @transaction.atomic

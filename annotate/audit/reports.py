@@ -47,6 +47,12 @@ def statement(audit: dict[str, Any] | None) -> str:
         " were labelled afresh, with the corpus's labels hidden. The figures take those labels as"
         " right, and describe the corpus as it stood at the draw."
     )
+    if own := audit.get("own_work"):
+        said += (
+            f" In {own:,} of them the auditor was checking their own earlier work, blind. People"
+            " repeat their own mistakes and may remember a message, so to that extent the figures"
+            " measure consistency, and a second person would probably find more errors."
+        )
     if pool := audit.get("pool"):
         said += (
             " The figures for the pool count each message by its weight, and so describe the"

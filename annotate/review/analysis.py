@@ -40,10 +40,16 @@ from corpus.models import (
 from corpus.store import status_machine
 from corpus.store.messages import id_pages
 
-VERSION = 2
+VERSION = 3
 BINS = ("0", "1", "2", "more")
 PAPER_PLACES = dict(zip(BINS, (0.7, 0.223, 0.057, 0.013), strict=True))
 PAPER_AGREEMENT = 0.916
+_DECIDERS = {
+    "majority": "by the majority policy",
+    "adaptive": "by the adaptive policy",
+    "adjudicated": "settled by an expert",
+    "expert": "marked or corrected by an expert",
+}
 
 
 def latest(project: Project) -> tuple[Analysis | None, Job | None]:
@@ -99,13 +105,13 @@ def headlines(report: dict[str, Any]) -> list[tuple[str, str]]:
         ("Compared messages in which someone marked a place", placed["compared"], ","),
         ("Of those with a mark, with a majority on every word", placed["rate"], ".1%"),
         ("Krippendorff's alpha in those", placed["alpha"], ".3f"),
-        *((f"Spans decided: {name}", n, ",") for name, n in report["decided_by"].items()),
+        *((f"Spans decided: {row['how']}", row["messages"], ",") for row in report["deciders"]),
         *((f"Resolved automatically: {name}", n, ",") for name, n in report["resolved"].items()),
         ("Adaptive decisions, estimated accuracy", adaptive.get("claimed_accuracy"), ".1%"),
         ("Reviews and audit labels behind that estimate", adaptive.get("expert_checks"), ","),
         ("Early decisions that held when checked", adaptive.get("matched"), ".1%"),
-        ("Answers an accepted mention", cost["answers_per_mention"], ".1f"),
-        ("Cents an accepted mention", cost["cents_per_mention"] or None, ".1f"),
+        ("Answers per accepted mention", cost["answers_per_mention"], ".1f"),
+        ("Cents per accepted mention", cost["cents_per_mention"] or None, ".1f"),
         ("Disputes left unsettled", report["status"][Status.DISPUTED], ","),
         *(
             (f"Disputes confirmed as {row['code']} ({row['name']})", row["confirmed"] or None, ",")
@@ -235,6 +241,10 @@ class _Survey:
                 },
             },
             "decided_by": dict(self.decided_by.most_common()),
+            "deciders": [
+                {"how": _DECIDERS.get(policy, policy), "messages": count}
+                for policy, count in self.decided_by.most_common()
+            ],
             "resolved": dict(self.resolved.most_common()),
             "contentious": totals["contentious"],
             "reviewed": totals["reviewed"],

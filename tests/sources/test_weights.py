@@ -7,7 +7,10 @@ from itertools import permutations
 import pytest
 
 from annotate.review.analysis import make_report
+from corpus.base.home import home
 from corpus.base.progress import unwatched
+from corpus.geoparser.model import ParserModel
+from corpus.geoparser.project_models import model_path
 from corpus.ingest.sampler import register
 from corpus.ingest.sampler.bands import LEAST_RATE, bands_for, favour
 from corpus.ingest.sampler.design import make_design
@@ -26,7 +29,7 @@ from corpus.publish.writers.formats import FORMATS
 from corpus.store.withdrawal import withdraw
 from corpus.text.records import Record
 from tests.sources.files import jsonl, write
-from tests.support.projects import run_jobs
+from tests.support.projects import api_client, run_jobs
 
 
 def drawn_by_tickets(masks, quota, chance, deleted=(), spare=3):
@@ -296,3 +299,33 @@ def test_the_analysis_and_the_datasheet_estimate_the_pool(project, draw):
     assert "The pool has 400 different posts" in str(release.datasheet)
     assert "Estimated for the pool: mentions in all', '100 (" in str(release.datasheet)
     assert sum(each.weight for each in archive.lines(release.path, "all", Stub)) == 400
+
+
+@pytest.mark.usefixtures("gazetteer")
+def test_a_trained_recogniser_rates_the_posts_under_tickets_of_its_own(project, draw):
+    first = draw(posts(range(400)), size=40, prefer="places")
+    ParserModel(messages=7).save(model_path(project))
+    second = draw(posts(range(400)), size=40, prefer="places")
+
+    assert (first["trained_on"], second["trained_on"], second["bands"]) == (0, 7, first["bands"])
+    assert second["added"] > 15
+    assert sum(weights(project).values()) == pytest.approx(400)
+
+
+@pytest.mark.usefixtures("gazetteer")
+def test_the_page_and_the_api_prefer_places_among_keywords(project, manager, client):
+    write(home("collections"), posts(range(400)), "stream")
+    asked = {"collection": "stream", "keywords": "flooding, tea", "prefer": "places"}
+    client.force_login(manager)
+    client.post("/projects/floods/sample/", {**asked, "per_keyword": 30, "in_all": "on"})
+    run_jobs()
+    api_client(manager).post("/api/projects/floods/samples", {**asked, "size": 50})
+    run_jobs()
+
+    assert [
+        (each.report["added"], each.report["pool"]) for each in project.samples.order_by("pk")
+    ] == [
+        (30, 200),
+        (20, 200),
+    ]
+    assert "Almost surely no place" in client.get("/projects/floods/sample/").text

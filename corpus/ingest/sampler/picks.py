@@ -3,7 +3,7 @@
 Posts with the same keywords are treated alike, so those drawn share the weight of them all. That
 is unbiased only if some are sure to be drawn. A rarer set of keywords gets the inverse of the
 ticket that shut it out, which is each post's chance given all other tickets, as in priority
-sampling (Duffield, Lund and Thorup).
+sampling.
 """
 
 from collections import Counter
