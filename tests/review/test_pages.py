@@ -6,7 +6,7 @@ from corpus.models import Worker
 from tests.agreement.crowd import add_disputed, add_reviewed, ready
 from tests.geocoding.panel import LYON, PARIS, PARIS_TEXAS, Expert, find_candidates, places, stage
 from tests.review.desk import add_geocoded, assess, names
-from tests.support.browser import PHONE
+from tests.support.browser import PHONE, open_from_sidebar
 from tests.support.projects import run_jobs
 
 
@@ -114,8 +114,7 @@ def test_an_audit_is_drawn_labelled_without_a_default_and_reported(project, mana
         press(page, "Enter")
 
     expect(page.locator(".stat", has_text="Place accuracy")).to_contain_text("0.0%")
-    page.get_by_text("More", exact=True).click()
-    page.get_by_role("link", name="Analysis").click()
+    open_from_sidebar(page, "Analysis")
     expect(page.locator(".stat", has_text="Span recall")).to_contain_text("100.0%")
 
 
