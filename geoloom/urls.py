@@ -7,6 +7,7 @@ urlpatterns = [
     path("", include("annotate.tagging.urls")),
     path("", include("annotate.geocoding.urls")),
     path("", include("annotate.review.urls")),
+    path("", include("annotate.correction.urls")),
     path("", include("annotate.crowds.urls")),
     path("", include("annotate.quality.urls")),
     path("", include("geoloom.site.urls")),

@@ -24,6 +24,7 @@ STEPS = {
         Link("Workers", "workers"),
         Link("Batches", "batches"),
         Link("Disputes", "disputes", True),
+        Link("Suggestions", "correction", True),
     ],
     "Geocode": [
         Link("Workbench", "geocode", True),
