@@ -41,6 +41,8 @@ def name_words(name: str) -> list[str]:
 
 
 def name_key(name: str) -> str:
+    if name.isascii() and name.isalnum():
+        return name.lower()
     return "".join(name_words(name))
 
 

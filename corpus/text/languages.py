@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from functools import cache, cached_property, lru_cache
-from heapq import nlargest
+from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +29,7 @@ MOST_WORDS = 6
 # The chances of what a language's file lists. Learnt endings carry their own.
 _APOSTROPHE, _CLITIC, _LISTED_ENDING, _RESPELT, _ARTICLE = 0.95, 0.5, 0.4, 0.8, 0.14
 _BY_SHORT_ENDING = 0.5
+_CHANCE = itemgetter(1)
 # İstanbul'da, Bordeaux'ssa, EU:n.
 _SUFFIXED = re.compile(r"(.*\w\w)['’:][^\W\d_]{1,9}")
 _WRITTEN_WORD = re.compile(r"[^\s_,/()–-]+")
@@ -118,8 +119,10 @@ class Language:
         self._particles = written.particles.split()
         self.has_clitics = bool(self._clitics or self._particles)
         self._endings = [(name_key(old), name_key(new)) for old, new in _rewrites(written.endings)]
+        self._listed_endings = tuple(old for old, _ in self._endings)
         self._letters = str.maketrans(dict(_rewrites(f"{derived.letters} {written.letters}")))
         self.base_forms = lru_cache(100_000)(self._base_forms)
+        self._in_name = lru_cache(100_000)(self._keys_in_name)
         self.kind_of = lru_cache(100_000)(self._kind_of)
 
     def _base_forms(self, word: str) -> tuple[BaseForm, ...]:
@@ -132,8 +135,10 @@ class Language:
                 BaseForm(key, chance * bare.chance, bare.start, bare.end)
                 for key, chance in self._uninflected(bare.key)
             ]
+        if not forms:
+            return ()
         best: dict[str, BaseForm] = {}
-        for form in sorted(forms, key=itemgetter(1), reverse=True):
+        for form in sorted(forms, key=_CHANCE, reverse=True):
             if form.key and form.key != own:
                 first = best.setdefault(form.key, form)
                 # A learnt ending may reach the same key as a particle, which also knows its edge.
@@ -144,7 +149,7 @@ class Language:
     def detached(self, word: str) -> Iterator[BaseForm]:
         """The word without each clitic or particle that it may carry."""
         size = len(word)
-        if suffixed := _SUFFIXED.fullmatch(word):
+        if not word.isalpha() and (suffixed := _SUFFIXED.fullmatch(word)):
             yield BaseForm(name_key(suffixed[1]), _APOSTROPHE, 0, suffixed.end(1))
         if self._clitics:
             lower = word.replace("’", "'").lower()
@@ -158,11 +163,12 @@ class Language:
 
     def _uninflected(self, key: str) -> list[tuple[str, float]]:
         forms = _rewritten(key, self._derived.endings)
-        forms += [
-            (key[: len(key) - len(old)] + new, _LISTED_ENDING)
-            for old, new in self._endings
-            if key.endswith(old) and len(key) - len(old) + len(new) >= 3
-        ]
+        if key.endswith(self._listed_endings):
+            forms += [
+                (key[: len(key) - len(old)] + new, _LISTED_ENDING)
+                for old, new in self._endings
+                if key.endswith(old) and len(key) - len(old) + len(new) >= 3
+            ]
         if self._letters and (respelt := self.respelt(key)) != key:
             forms.append((respelt, _RESPELT))
         return forms
@@ -174,13 +180,14 @@ class Language:
             return []
         forms = [("", 1.0)]
         for word in words:
-            choices = self._in_name(word, alone=len(words) == 1)
-            longer = ((key + more, p * q) for key, p in forms for more, q in choices.items())
-            forms = nlargest(MOST_NAME_FORMS + 1, longer, key=itemgetter(1))
+            choices = self._in_name(word, len(words) == 1)
+            forms = [(key + more, p * q) for key, p in forms for more, q in choices.items()]
+            forms.sort(key=_CHANCE, reverse=True)
+            del forms[MOST_NAME_FORMS + 1 :]
         own = "".join(map(name_key, words))
         return [(key, chance) for key, chance in forms if key != own]
 
-    def _in_name(self, word: str, alone: bool) -> dict[str, float]:
+    def _keys_in_name(self, word: str, alone: bool) -> dict[str, float]:
         """The keys that one word of a name may stand for, its own included, with their chances."""
         own = name_key(word)
         if self._invariant_names:
@@ -223,8 +230,7 @@ class Language:
         """Each key's Zipf value, or 0 for a word that is rarer than `rarest`."""
         if self._letters:
             keys = list(map(self.respelt, keys))
-        listed = self.frequencies.get
-        return [listed(key, 0.0) for key in keys]
+        return list(map(self.frequencies.get, keys, repeat(0.0)))
 
     @cached_property
     def rarest(self) -> float:

@@ -20,6 +20,7 @@ from corpus.gazetteer.index.place_arrays import (
     Filter,
     PlaceArray,
     join,
+    ranges,
 )
 from corpus.gazetteer.index.protocol import UnitLabels, check_format
 from corpus.gazetteer.index.terms import WIDTH
@@ -63,16 +64,10 @@ class EmbeddedIndex:
         wanted = np.array(terms, self.terms.dtype)
         at = self.terms.searchsorted(wanted)
         hits = (self.terms.take(at, mode="clip") == wanted).nonzero()[0]
-        if not len(hits):
-            return hits, NO_PLACES
-        at = at[hits]
-        stretches = zip(
-            hits.tolist(), self.starts[at].tolist(), self.starts[at + 1].tolist(), strict=True
-        )
-        rows = [
-            self.postings[start : min(end, start + limits[hit])] for hit, start, end in stretches
-        ]
-        return hits.repeat([len(some) for some in rows]), self.facts.take(np.concatenate(rows))
+        starts = self.starts[at[hits]].astype(np.intp)
+        counts = np.minimum(self.starts[at[hits] + 1] - starts, np.asarray(limits, np.intp)[hits])
+        which, places = ranges(starts, counts)
+        return hits[which], self.facts.take(self.postings[places])
 
     def matching(
         self, terms: Sequence[bytes], prefix: bool, where: Filter, limit: int

@@ -87,6 +87,12 @@ def join(*parts: PlaceArray) -> PlaceArray:
     return np.frombuffer(b"".join([part.tobytes() for part in parts]), PLACE_DTYPE)
 
 
+def ranges(starts: NDArray, counts: NDArray) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Many ranges laid end to end: which range each number is from, and the numbers."""
+    which = np.arange(len(counts)).repeat(counts)
+    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
+
+
 def unit_number(code: str) -> int:
     """A number for a dotted code, such as US.TX, that is the same in every index."""
     return crc32(code.encode())

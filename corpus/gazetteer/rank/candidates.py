@@ -53,9 +53,16 @@ LEAST_SIMILARITY = 0.65
 
 
 def find_candidates(
-    index: Index, names: list[Name], chosen: Chosen | None = None, area: AreaClues | None = None
+    index: Index,
+    names: list[Name],
+    chosen: Chosen | None = None,
+    area: AreaClues | None = None,
+    loosely: bool = True,
 ) -> CandidateArrays:
-    """`names` grows by the qualifiers that are found inside its mentions."""
+    """`names` grows by the qualifiers that are found inside its mentions.
+
+    Unless `loosely`, a name that no place bears is not tried as a misspelling or cut into parts.
+    """
     variants = {
         number: exact_variants(name.key)
         if name.origin
@@ -64,7 +71,7 @@ def find_candidates(
         if name.words
     }
     found = _look_up(index, names, variants, area)
-    if unsure := _unsure(found, variants):
+    if loosely and (unsure := _unsure(found, variants)):
         found = _look_further(index, found, unsure, area)
     _doubt_landforms(found)
     found = found.plus(implied_places(index, found))

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from corpus.gazetteer.index.place_arrays import Kind, PlaceArray
+from corpus.gazetteer.index.place_arrays import Kind, PlaceArray, ranges
 from corpus.gazetteer.place_ids import FIRST_LOCAL_ID
 from corpus.gazetteer.rank.candidate_arrays import CandidateArrays
 from corpus.gazetteer.rank.names import Name, Origin
@@ -110,9 +110,9 @@ class Context:
         speakers = np.bincount(owner[speaks], minlength=len(names))
         first = listeners.cumsum() - listeners
         one, other, source = np.array(linked).T
-        link, speaker = _ranges(first[other], speakers[other])
+        link, speaker = ranges(first[other], speakers[other])
         one = one[link]
-        pair, listener = _ranges(first[one], listeners[one])
+        pair, listener = ranges(first[one], listeners[one])
 
         facts = found.facts.take(self.listening)
         related, strength = _relations(facts, listener, speaker[pair])
@@ -129,12 +129,6 @@ class Context:
         voice = belief**FLATTENING * trust
         support = np.bincount(self._slot, self._strength * voice[self._speaker], size)
         return np.log(support.astype(np.float32) + 1).reshape(len(CLUE_REASONS), -1)
-
-
-def _ranges(starts: NDArray, counts: NDArray) -> tuple[NDArray, NDArray]:
-    """Many ranges laid end to end: which range each number is from, and the numbers."""
-    which = np.arange(len(counts)).repeat(counts)
-    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
 
 
 def _relations(facts: PlaceArray, one: NDArray, other: NDArray) -> tuple[NDArray, NDArray]:

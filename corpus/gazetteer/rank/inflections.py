@@ -76,7 +76,7 @@ def base_keys(text: str, spoken: Language) -> list[tuple[str, bool]]:
     return [(key, chance >= least) for key, chance in spoken.name_forms(text)]
 
 
-@lru_cache(50)
+@lru_cache(500)
 def countries_by_name(spoken: Language) -> dict[str, str]:
     """ISO codes, as the index files them, by the key of each country's name in the language."""
     names = {} if spoken is _ENGLISH else country_names(spoken.code)

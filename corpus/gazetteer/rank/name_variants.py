@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from operator import itemgetter
 
 from anyascii import anyascii
 
@@ -69,7 +70,7 @@ def close_variants(text: str, spoken: Language, follows: bool = False) -> list[V
 
 def _closest(variants: list[Variant]) -> list[Variant]:
     """Each term once."""
-    return list(dict(sorted(variants, key=lambda variant: -variant[1])).items())
+    return list(dict(sorted(variants, key=itemgetter(1), reverse=True)).items())
 
 
 def _local_variants(text: str, spoken: Language) -> list[Variant]:

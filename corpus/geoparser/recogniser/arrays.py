@@ -1,10 +1,12 @@
 """Operations on runs of tokens and tables of hashes."""
 
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.gazetteer.index.place_arrays import ranges as ranges
 from corpus.text.hashes import Hashes
 
 Indices = NDArray[np.intp]
@@ -22,10 +24,22 @@ def positions(table: Hashes, hashes: Hashes) -> Indices:
     return np.where(table.take(at, mode="clip") == hashes, at, -1)
 
 
-def ranges(starts: Indices, counts: Indices) -> tuple[Indices, Indices]:
-    """Many ranges laid end to end: which range each number is from, and the numbers."""
-    which = np.arange(len(counts)).repeat(counts)
-    return which, np.arange(len(which)) + (starts + counts - counts.cumsum())[which]
+class HashTable:
+    """Sorted hashes, for look-ups of which most find nothing."""
+
+    def __init__(self, hashes: Hashes) -> None:
+        self._hashes = hashes
+        # Whether any hash begins with these bits. That answers most look-ups without a search.
+        bits = min(len(hashes).bit_length() + 4, 24)
+        self._shift, self._begun = np.uint64(64 - bits), np.zeros(2**bits, bool)
+        self._begun[(hashes >> self._shift).view(np.intp)] = True
+
+    def find(self, hashes: Hashes) -> Indices:
+        """Where each hash is, or -1."""
+        possible = self._begun.take((hashes >> self._shift).view(np.intp)).nonzero()[0]
+        at = np.full(len(hashes), -1)
+        at[possible] = positions(self._hashes, hashes[possible])
+        return at
 
 
 def total(values: NDArray[Any], first: Indices, last: Indices) -> NDArray[np.float64]:
@@ -43,7 +57,11 @@ def highest(at: Indices, values: NDArray[Any], size: int) -> Singles:
 
 def columns(*values: NDArray[Any]) -> Singles:
     """One matrix, of arrays that each have an entry or a row for the same things."""
-    blocks = [each[:, None] if each.ndim == 1 else each for each in values]
+    blocks: list[NDArray[Any]] = []
+    for flat, group in groupby(values, lambda each: each.ndim == 1):
+        some = list(group)
+        # Writing one narrow column after another would walk the whole matrix for each.
+        blocks += [np.array(some, np.float32).T] if flat else some
     return np.concatenate(blocks, 1, dtype=np.float32, casting="unsafe")
 
 

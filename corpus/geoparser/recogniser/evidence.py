@@ -1,6 +1,7 @@
 """The second pass: what speaks for and against each possible span as a whole."""
 
 from functools import cache
+from itertools import chain
 
 import numpy as np
 from babel.core import get_global
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from corpus.gazetteer.index.place_arrays import Kind, unit_number
 from corpus.gazetteer.index.terms import TermField
-from corpus.geoparser.recogniser.arrays import Singles, columns, highest, ranges, total
+from corpus.geoparser.recogniser.arrays import Indices, Singles, columns, highest, ranges, total
 from corpus.geoparser.recogniser.features import hashed
 from corpus.geoparser.recogniser.spans import PossibleSpans
 from corpus.geoparser.recogniser.words import Shape, is_place, standing
@@ -32,7 +33,7 @@ class SpanEvidence:
         self._spans, self._passage = spans, spans.passage
         chances = spans.chances
         # As chances, and as log odds for telling the small ones apart.
-        self._tokens = columns(spans.tokens.values, chances, np.log(chances[:, 1] + 1e-3) / 7 + 1)
+        self._chances = columns(chances, np.log(chances[:, 1] + 1e-3) / 7 + 1)
         # The neighbours, seen past a hashtag's sign.
         self._before = spans.first - 1 - (self._passage.shape[spans.first - 1] == Shape.HASH)
         self._after = spans.last + 1
@@ -45,10 +46,10 @@ class SpanEvidence:
 
     def values(self, some: slice = slice(None)) -> Singles:
         """A row for each of some spans. No value says which word or language it is about."""
-        spans, tokens = self._spans, self._tokens
+        spans = self._spans
         first, last = spans.first[some], spans.last[some]
         counts = last - first + 1
-        inside = tokens.take(ranges(first, counts)[1], 0)
+        inside = columns(*self._of_tokens(ranges(first, counts)[1]))
         mean = np.add.reduceat(inside, counts.cumsum() - counts) / counts[:, None].astype("f4")
         edges = (
             self._before[some],
@@ -56,7 +57,10 @@ class SpanEvidence:
             spans.last_word[some],
             self._after[some],
         )
-        return columns(*(tokens.take(at, 0) for at in edges), mean, self._own[some])
+        return columns(*chain.from_iterable(map(self._of_tokens, edges)), mean, self._own[some])
+
+    def _of_tokens(self, at: Indices) -> tuple[Singles, Singles]:
+        return self._spans.tokens.values.take(at, 0), self._chances.take(at, 0)
 
     def given_odds(self) -> Singles:
         """Log odds that are not learnt: the site's own places are there because they are wanted.

@@ -48,6 +48,8 @@ class Memory:
 
     def of_words(self, passage: Passage) -> Singles:
         """A row for each token."""
+        if not len(self.hashes):
+            return np.zeros((passage.size, ROLES + 2), np.float32)
         whole, begun = (
             self._counts(each) * passage.shape[:, None].clip(0, 1) for each in word_hashes(passage)
         )

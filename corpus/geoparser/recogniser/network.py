@@ -16,7 +16,9 @@ class Network(NamedTuple):
     direct: Singles
 
     def activity(self, inputs: Singles) -> Singles:
-        return np.maximum(inputs @ self.hidden + self.hidden_bias, 0)
+        sums = inputs @ self.hidden
+        sums += self.hidden_bias
+        return np.maximum(sums, 0, out=sums)
 
     def outputs(self, inputs: Singles, activity: Singles) -> Singles:
         return activity @ self.output + inputs @ self.direct + self.output_bias

@@ -19,9 +19,9 @@ from corpus.gazetteer.index.terms import WIDTH, TermField, pack
 from corpus.gazetteer.place_ids import FIRST_LOCAL_ID
 from corpus.gazetteer.service import open_gazetteer
 from corpus.gazetteer.street_words import SHORT_FORMS, short_form
-from corpus.geoparser.recogniser.arrays import positions
+from corpus.geoparser.recogniser.arrays import HashTable, Indices
 from corpus.text.folding import name_key, name_words
-from corpus.text.hashes import Hashes, hash_strings
+from corpus.text.hashes import Hashes, hash_strings, mix
 from corpus.text.languages import DATA
 
 VERSION = 5
@@ -55,20 +55,21 @@ Names = NDArray[np.void]
 
 @dataclass(frozen=True, slots=True)
 class PlaceNames:
-    hashes: Hashes
+    hashes: HashTable
     # One row more than there are hashes: the last stands for no place.
     rows: Names
-    # How the long keys begin, sorted.
-    stubs: NDArray[np.bytes_]
+    # How the long keys begin, as `stub_hashes`.
+    stubs: HashTable
     has_added: bool
 
     def find(self, hashes: Hashes) -> Names:
-        return self.rows.take(positions(self.hashes, hashes))
+        return self.rows.take(self.hashes.find(hashes))
 
     def find_keys(self, keys: Sequence[str]) -> Names:
         """Slower than `find`, but it also knows the long keys."""
         found = self.find(hash_strings(keys)[0])
-        long = [at for at, key in enumerate(keys) if len(key.encode()) >= WIDTH]
+        sizes = np.fromiter(map(len, map(str.encode, keys)), np.intp, len(keys))
+        long = np.flatnonzero(sizes >= WIDTH).tolist()
         for field in TermField.ALTERNATE + TermField.NAME if long else "":
             more = self.find_long(field, [keys[at] for at in long])
             found[long] = np.where(more["field"], more, found[long])
@@ -88,8 +89,16 @@ def place_names() -> PlaceNames:
 @lru_cache(1)
 def _load(path: Path) -> PlaceNames:
     with np.load(path) as stored:
-        rows = stored["rows"]
-        return PlaceNames(stored["hashes"], rows, stored["stubs"], bool(rows["added"].any()))
+        hashes, rows, stubs = stored["hashes"], stored["rows"], stored["stubs"]
+    stubs = np.sort(stub_hashes(stubs.tobytes(), np.arange(len(stubs)) * STUB_BYTES))
+    return PlaceNames(HashTable(hashes), rows, HashTable(stubs), bool(rows["added"].any()))
+
+
+def stub_hashes(letters: bytes, starts: Indices) -> Hashes:
+    """Of the `STUB_BYTES` bytes at each start, which are read as two overlapping integers."""
+    padded = letters + bytes(STUB_BYTES)
+    integers: Hashes = np.ndarray(len(padded) - 7, "<u8", padded, strides=1)
+    return mix(integers[starts], integers[starts + STUB_BYTES - 8])
 
 
 def _save(index: Index, path: Path) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from corpus.gazetteer.index.terms import WIDTH, TermField
 from corpus.geoparser.recogniser.arrays import Indices, Singles, total
 from corpus.geoparser.recogniser.passage import Passage
-from corpus.geoparser.recogniser.place_names import SHORTENED, STUB_BYTES, Names
+from corpus.geoparser.recogniser.place_names import SHORTENED, Names, stub_hashes
 from corpus.geoparser.recogniser.vocabulary import KINDS_OF_PLACE, WordClass
 from corpus.geoparser.recogniser.words import CLASS_TRAITS, FUNCTION_WORD, Shape, take_better_forms
 from corpus.text.hashes import hash_strings
@@ -105,15 +104,10 @@ class Runs:
 
     def _fill_long(self, places: Names, keys: Sequence[str], fields: str) -> None:
         """Add the names that are too long to be in the table whole."""
-        p, stubs = self._passage, self._passage.names.stubs
-        if not len(stubs):
-            return
-        encoded = [key.encode() for key in keys]
-        letters = b"".join(map(encoded.__getitem__, p.piece.tolist())) + bytes(STUB_BYTES)
+        p, encoded = self._passage, list(map(str.encode, keys))
+        letters = b"".join(map(encoded.__getitem__, p.piece.tolist()))
         offsets = np.r_[0, np.fromiter(map(len, encoded), np.intp)[p.piece].cumsum()]
-        windows = sliding_window_view(np.frombuffer(letters, np.uint8), STUB_BYTES)
-        stub = windows[offsets[:-1]].view(stubs.dtype)[:, 0]
-        begins = stubs.take(stubs.searchsorted(stub), mode="clip") == stub
+        begins = p.names.stubs.find(stub_hashes(letters, offsets[:-1])) >= 0
         at = np.flatnonzero(begins[self.first] & (places["field"] == 0))
         at = at[offsets[self.last[at] + 1] - offsets[self.first[at]] >= WIDTH]
         edges = offsets[self.first[at]].tolist(), offsets[self.last[at] + 1].tolist()

@@ -18,7 +18,8 @@ from corpus.geoparser.recogniser.passage import MARGIN, Passage
 from corpus.geoparser.recogniser.runs import Runs
 from corpus.geoparser.recogniser.words import Shape, standing
 
-ROWS_AT_ONCE = 2000
+# So few that their inputs stay in the processor's cache.
+ROWS_AT_ONCE = 400
 _OF_POSTS = (Shape.HASH, Shape.LINK, Shape.HANDLE)
 _BEFORE_A_SENTENCE = (Shape.EDGE, Shape.STOP, Shape.DOT, Shape.LINK)
 
@@ -37,13 +38,16 @@ class TokenEvidence:
         # The share of the ordinary words in each token's text that have a capital all the same.
         ordinary = self._cased & (passage.proper < -0.1) & ~self._opening
         self.shouting = self._in_text(ordinary & passage.capital) / (self._in_text(ordinary) + 1)
-        self.values = columns(
-            passage.traits.take(passage.piece, 0),
+        in_context = columns(
             self._setting(),
             self._cover(self.first[phrase], self.last[phrase], standing(self.place[phrase])),
             self._cover(*self.recalled, recalled[marked]),
             memory.of_words(passage),
         )
+        # The traits get room for the rest before they are repeated for each token.
+        traits = np.pad(passage.traits, ((0, 0), (0, in_context.shape[1])))
+        self.values = traits.take(passage.piece, 0)
+        self.values[:, passage.traits.shape[1] :] = in_context
 
     def _in_text(self, tokens: NDArray[np.bool_]) -> NDArray[np.floating]:
         """For each token, how many of these its text has."""

@@ -10,10 +10,15 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
+
+from corpus.geoparser.recogniser.arrays import HashTable, Indices, Singles, ranges
+from corpus.text.hashes import Hashes, Letters, hash_strings, prefixed
 
 TABLE = Path(__file__).parent / "data/word_classes.xz"
 # Precedes an entry that begins a word.
 WORD_START = "▁"
+_START = np.array([ord(WORD_START)])
 LONGEST_ENTRY = 16
 # The table gives each entry's membership of each class as a whole number up to this.
 LEVELS = 7
@@ -59,28 +64,52 @@ class StoredVocabulary(msgspec.Struct):
 
 class Vocabulary:
     def __init__(self, stored: StoredVocabulary) -> None:
-        entries = stored.entries.split("\n")
-        self._row = dict(zip(entries, range(len(entries)), strict=True)).get
+        hashes = hash_strings(stored.entries.split("\n"))[0]
+        order = np.argsort(hashes)
+        self._table, self._rows = HashTable(hashes[order]), np.append(order, 0)
         self.rarity = np.frombuffer(stored.rarity, np.uint8)
         self.proper = np.frombuffer(stored.proper, np.int8)
         self.classes = np.frombuffer(stored.classes, np.uint8).reshape(len(WordClass), -1).T.copy()
 
-    def head(self, word: str, spaced: bool) -> tuple[int, float]:
-        """The row of the longest entry that begins the word and is half of it, and its share."""
-        start = WORD_START if spaced else ""
-        for size in range(min(len(word), LONGEST_ENTRY), (len(word) - 1) // 2, -1):
-            if row := self._row(start + word[:size]):
-                return row, size / len(word)
-        return 0, 0.0
+    def heads(self, words: Letters, spaced: NDArray[np.bool_] | bool) -> tuple[Indices, Singles]:
+        """For each word, the row of the longest entry that begins it and is half of it or more.
 
-    def tail(self, word: str, shortest: int) -> int:
-        """The row of the longest entry that ends a compound: the straße of Hauptstraße."""
-        lower, row_of = word.lower(), self._row
-        for start in range(max(1, len(word) - LONGEST_ENTRY), len(word) - shortest + 1):
-            end = lower[start:]
-            if row := row_of(WORD_START + end) or row_of(WORD_START + end.title()) or row_of(end):
-                return row
-        return 0
+        Also the entry's share of the word. Both are 0 if there is none.
+        """
+        shortest = (words.lengths + 1) // 2
+        counts = (np.minimum(words.lengths, LONGEST_ENTRY) + 1 - shortest).clip(0)
+        word, size = ranges(shortest, counts)
+        hashes = words.between(words.starts[word], words.starts[word] + size)
+        marked = np.broadcast_to(spaced, len(counts))[word]
+        row = self._find(np.where(marked, prefixed(_START, hashes), hashes))
+        rows, shares = np.zeros(len(counts), np.intp), np.zeros(len(counts), np.float32)
+        # The longest comes last, and so stays.
+        word, size, row = word[row > 0], size[row > 0], row[row > 0]
+        rows[word], shares[word] = row, size / words.lengths[word]
+        return rows, shares
+
+    def tails(self, lowers: Letters, shortest: Indices) -> Indices:
+        """For each compound, the row of the longest entry that ends it: the straße of Hauptstraße.
+
+        A word whose `shortest` is 0 is no compound.
+        """
+        counts = (np.minimum(lowers.lengths - 1, LONGEST_ENTRY) + 1 - shortest).clip(0)
+        word, size = ranges(shortest, counts * (shortest > 0))
+        end = (lowers.starts + lowers.lengths)[word]
+        plain = lowers.between(end - size, end)
+        initials, which = np.unique(lowers.points[end - size], return_inverse=True)
+        capitals = np.array([ord(chr(point).title()[0]) for point in initials.tolist()], np.uint32)
+        titled = prefixed(capitals[which], lowers.between(end - size + 1, end))
+        row = self._find(plain)
+        for hashes in (titled, plain):
+            whole_word = self._find(prefixed(_START, hashes))
+            row = np.where(whole_word, whole_word, row)
+        rows = np.zeros(len(counts), np.intp)
+        rows[word[row > 0]] = row[row > 0]
+        return rows
+
+    def _find(self, hashes: Hashes) -> Indices:
+        return self._rows[self._table.find(hashes)]
 
 
 @cache

@@ -13,7 +13,7 @@ from corpus.geoparser.recogniser.pieces import CLITIC, HANDLE, LINK, is_unspaced
 from corpus.geoparser.recogniser.place_names import NAME, Names, PlaceNames
 from corpus.geoparser.recogniser.vocabulary import KINDS_OF_PLACE, LEVELS, WordClass, vocabulary
 from corpus.text.folding import name_key
-from corpus.text.hashes import hash_strings
+from corpus.text.hashes import Letters
 from corpus.text.hashtags import HASHTAG_SIGNS
 from corpus.text.languages import Generic, Language
 
@@ -55,6 +55,8 @@ _SIGNS = {
     Shape.JOINER: "_・·=＝",
 }
 _SHAPE_OF_SIGN = {sign: shape for shape, signs in _SIGNS.items() for sign in signs}
+# What takes the place of a piece's lower case, by its first character.
+_STAND_INS = {LINK: "://", HANDLE: "@", "\r": "\n", "\n": "\n"}
 _CLASS_OF_GENERIC = {
     **dict.fromkeys([Generic.COUNTRY, Generic.STATE, Generic.COUNTY, Generic.TOWN], WordClass.AREA),
     Generic.NATURE: WordClass.NATURE,
@@ -123,20 +125,16 @@ class Words:
         self.rows = rows = np.zeros(len(pieces), WORD)
         rows["shape"] = list(map(shape_of, pieces))
         self._written = written = [piece.removeprefix(CLITIC) for piece in pieces]
-        lowers = [_lower(word) for word in written]
-        self.keys = [_key(piece, lower) for piece, lower in zip(pieces, lowers, strict=True)]
+        lowers = [_STAND_INS.get(word[:1]) or word.lower() for word in written]
+        self.keys = list(map(_key, pieces, lowers))
         self.short_keys = list(map(short_form, self.keys))
-        hashed = {
-            "key": self.keys,
-            "short": self.short_keys,
-            "lower": lowers,
-            "prefix": [word[:5] for word in lowers],
-            "suffix": [word[-3:] for word in lowers],
-        }
-        for column, strings in hashed.items():
-            rows[column] = hash_strings(strings)[0]
-        rows["length"] = list(map(len, self.keys))
-        rows["short_length"] = list(map(len, self.short_keys))
+        self._lowers = Letters(lowers)
+        rows["lower"] = self._lowers.whole()
+        rows["prefix"], rows["suffix"] = self._lowers.beginnings(5), self._lowers.endings(3)
+        keys, short_keys = Letters(self.keys), Letters(self.short_keys)
+        rows["key"], rows["short"] = keys.whole(), short_keys.whole()
+        rows["length"] = keys.lengths
+        rows["short_length"] = short_keys.lengths
         rows["shortens"] = list(map(SHORT_FORMS.__contains__, self.short_keys))
         rows["shortens"] |= rows["key"] != rows["short"]
         rows["unspaced"] = [word > "\u0e00" and bool(is_unspaced(word)) for word in written]
@@ -149,17 +147,15 @@ class Words:
     def _usage(self, language: Language) -> tuple[Singles, Singles]:
         """Traits from the vocabulary, and how much like a place each would be with a capital."""
         rows, known, shape = self.rows, vocabulary(), self.rows["shape"]
-        heads, tails = [], []
-        for word, size, unspaced in zip(
-            self._written, rows["length"].tolist(), rows["unspaced"].tolist(), strict=True
-        ):
-            lower, title = word.lower(), word.title()
-            as_title = known.head(title, not unspaced)
-            heads.append(as_title + (as_title if lower == title else known.head(lower, True)))
-            compound = size > 1 if unspaced else size > 5 and (word != lower or word == title)
-            tails.append(known.tail(word, 1 if unspaced else 3) if compound else 0)
-        found = np.array(heads, np.float32).reshape(-1, 2, 2)
-        entry, cover = found[:, :, 0].astype(np.intp), found[:, :, 1]
+        lowers, titles = self._lowers, Letters(list(map(str.title, self._written)))
+        unspaced, cased = rows["unspaced"], titles.whole() != rows["lower"]
+        title_entry, title_cover = known.heads(titles, ~unspaced)
+        lower_entry, lower_cover = known.heads(lowers, cased | ~unspaced)
+        entry, cover = np.stack([title_entry, lower_entry], 1), columns(title_cover, lower_cover)
+        # A compound in lower case is no name.
+        in_lower_case = np.fromiter(map(str.islower, self._written), bool, len(rows))
+        compound = (rows["length"] > 5) & ~(in_lower_case & cased)
+        tails = known.tails(lowers, np.where(unspaced, rows["length"] > 1, 3 * compound))
         classes = known.classes[entry] * (cover**2 / LEVELS)[:, :, None]
         better = (np.arange(len(cover)), cover.argmax(1))
         rows["proper"] = known.proper[entry[better]] / 8 * cover[better] ** 3
@@ -173,8 +169,9 @@ class Words:
         # "In", "Street" and "POLICE" are what they are in lower case.
         common = slice(WordClass.AREA, None)
         own[:, common] = np.maximum(own[:, common], classes[:, 1, common])
+        kind_of = language.generic.get
         for at, key in enumerate(self.keys):
-            if generic := language.generic.get(key or self._written[at]):
+            if generic := kind_of(key or self._written[at]):
                 own[at, _CLASS_OF_GENERIC[generic]] = 1
         tail = known.classes[tails] / np.float32(LEVELS)
         as_place = classes[:, 0, WordClass.PLACE]
@@ -256,10 +253,6 @@ def take_better_forms(
     demonym = places["demonym"].copy()
     places[at[better]], chances[at[better]] = found[better], chance[better]
     places["demonym"] |= demonym
-
-
-def _lower(word: str) -> str:
-    return {LINK: "://", HANDLE: "@", "\r": "\n", "\n": "\n"}.get(word[:1]) or word.lower()
 
 
 def _key(piece: str, lower: str) -> str:
