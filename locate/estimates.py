@@ -1,7 +1,7 @@
 """Asking where messages were written. Their own coordinates are never looked at."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,9 +14,10 @@ from corpus.text.records import Record
 from locate.methods.candidates import CandidatePoints
 from locate.methods.estimator import Estimator
 from locate.methods.model import NO_AUTHOR, Questions
+from locate.methods.neighbours import FEWEST_POSTS
 from locate.methods.network import prepare_process
+from locate.methods.stream import Stream
 from locate.methods.tables import places_in_runs, run_starts
-from locate.methods.towns import towns
 from locate.options import PAPER_METHODS, RADII_KM, GuessOptions
 from locate.reasons import reasons
 from locate.store import identity
@@ -54,6 +55,51 @@ def estimators(
         start += len(rows)
 
 
+class Guessed(NamedTuple):
+    """Some rows of the input, and their guesses by one set of options."""
+
+    rows: NDArray
+    estimator: Estimator
+    options: GuessOptions
+    found: CandidatePoints
+
+
+def guess_all(
+    model: StoredModel | None,
+    records: Sequence[Record],
+    asked: Sequence[GuessOptions],
+    progress: Callable[[int], None],
+    done: int = 0,
+) -> Iterator[Guessed]:
+    """A batch at a time. A model's `best` comes last, since it hears the whole input first.
+
+    `progress` counts on from `done`.
+    """
+    listening = model and any(options.method == "best" for options in asked)
+    stream = Stream(in_time(records)) if listening and len(records) >= FEWEST_POSTS else None
+    waiting = []
+    for rows, estimator in estimators(model, records):
+        for options in asked:
+            guessed = Guessed(rows, estimator, options, estimator.guess(options))
+            if stream and options.method == "best":
+                waiting.append(guessed._replace(estimator=estimator.emptied()))
+            else:
+                yield guessed
+        if stream:
+            stream.add(rows, estimator)
+        progress(done := done + len(rows))
+    while stream and waiting:
+        rows, estimator, options, found = waiting.pop()
+        yield Guessed(rows, estimator, options, stream.revised(rows, found, options))
+
+
+def in_time(records: Sequence[Record]) -> NDArray:
+    """The rows in order of time. Ids that count upwards order those of one moment, or of none."""
+    ids = [record.id or "" for record in records]
+    keys = list(zip(identity.seconds(records).tolist(), map(len, ids), ids, strict=True))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__), np.intp)
+
+
 def confidences(found: CandidatePoints, radius_km: int) -> NDArray[np.float64]:
     """Never lower for a wider radius, and never higher for a later guess."""
     chance = found.chance[:, : RADII_KM.index(radius_km) + 1].max(1).astype(np.float64)
@@ -79,12 +125,10 @@ def estimate(
     """One result a record, in order."""
     check_method(model, options)
     prepare_process()
-    done = 0
     results: list[dict[str, Any]] = [
         {"id": record.id, "guesses": [], "radius_km": options.radius_km} for record in records
     ]
-    for rows, estimator in estimators(model, records):
-        found = estimator.guess(options)
+    for rows, estimator, _, found in guess_all(model, records, [options], progress):
         confidence = confidences(found, options.radius_km)
         kept = confidence >= options.min_confidence
         made = _guesses(found := found[kept], confidence[kept])
@@ -97,17 +141,15 @@ def estimate(
             chances = estimator.elsewhere(options.method).astype(float).round(3).tolist()
             for row, chance in zip(rows.tolist(), chances, strict=True):
                 results[row]["unfamiliar"] = chance
-        progress(done := done + len(rows))
     return results
 
 
 def _guesses(found: CandidatePoints, confidence: NDArray) -> list[dict[str, Any]]:
     lat, lon = (axis.round(4).tolist() for axis in sphere.degrees(found.xyz))
-    ids = towns().nearest(found.xyz)["id"].tolist()
-    names = {id_: town.hierarchy for id_, town in open_gazetteer().get(set(ids)).items()}
+    towns = open_gazetteer().towns_at(found.xyz)
     return [
-        {"lat": north, "lon": east, "confidence": sure, "near": names.get(town)}
-        for north, east, sure, town in zip(lat, lon, confidence.tolist(), ids, strict=True)
+        {"lat": north, "lon": east, "confidence": sure, "near": town and town.hierarchy}
+        for north, east, sure, town in zip(lat, lon, confidence.tolist(), towns, strict=True)
     ]
 
 

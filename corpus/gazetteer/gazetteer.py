@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import compress, repeat
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 
 from corpus.base.errors import Refusal
 from corpus.gazetteer.area import StudyArea
@@ -23,10 +25,14 @@ from corpus.gazetteer.place_ids import FIRST_LOCAL_ID, Identified, osm_number
 from corpus.gazetteer.places import Candidate, Chosen, Place, valid_ids
 from corpus.gazetteer.rank.names import MarkedText, Spans
 from corpus.gazetteer.rank.ranker import Ranker
+from corpus.geo import sphere
 from corpus.geo.boxes import Box, on_globe
 from corpus.text import languages
 from corpus.text.detection import language_code, language_of
 from corpus.text.folding import name_key
+
+if TYPE_CHECKING:
+    from corpus.gazetteer.index.nearest_towns import NearestTowns
 
 EXACT = TermField.NAME + TermField.ALTERNATE + TermField.SHORT + TermField.POSTAL
 LEXICON_AMONG = 400_000
@@ -156,9 +162,14 @@ class Gazetteer:
 
     def countries_at(self, lats: Sequence[float], lons: Sequence[float]) -> list[str]:
         """For each point, the country of the nearest town, or "" far out at sea."""
-        from corpus.gazetteer.added.towns import countries_at
+        return self.towns.at(sphere.vectors(lats, lons))["country"].tolist()
 
-        return countries_at(self.geonames, self._towns, np.c_[lons, lats])
+    def towns_at(self, xyz: NDArray) -> list[Candidate | None]:
+        """For each unit vector, the nearest town, or None far out at sea."""
+        numbers = self.towns.at(xyz)["number"].tolist()
+        facts = self.index.by_id(list(set(numbers)))
+        towns = self._describer.candidates(facts, repeat("the nearest town"), repeat(1.0))
+        return list(map(dict(zip(facts["id"].tolist(), towns, strict=True)).get, numbers))
 
     def largest(self, box: Box, limit: int = 30) -> list[Place]:
         """The most prominent cities in a box."""
@@ -203,8 +214,10 @@ class Gazetteer:
         return Describer(self.index)
 
     @cached_property
-    def _towns(self) -> PlaceArray:
-        return self.geonames.foremost(Filter(None, "P"), LEXICON_AMONG)
+    def towns(self) -> "NearestTowns":
+        from corpus.gazetteer.index.nearest_towns import NearestTowns
+
+        return NearestTowns(self.index, self.edition)
 
 
 class _NumberedChoices(Mapping[str, Mapping[int, int]]):

@@ -17,7 +17,7 @@ from corpus.gazetteer.countries import country_names
 from corpus.geo import sphere
 from corpus.readers.post_kinds import is_automatic
 from corpus.text.records import Record
-from locate.estimates import confidences, estimators, windows
+from locate.estimates import confidences, guess_all, windows
 from locate.evaluation import measures
 from locate.evaluation.areas import Area, busiest, by_country
 from locate.methods.tables import offsets, places_in_runs
@@ -57,22 +57,10 @@ def evaluate(
         fit = _fit_to_score(model, window, tally)
         if tally["scored"] > MOST_MESSAGES:
             raise Refusal(f"An evaluation takes up to {MOST_MESSAGES:,} messages. Give a sample.")
-        done = tally["scored"] - len(fit)
-        for rows, estimator in estimators(model, fit):
-            assert estimator.ranker
-            made = {}
-            for method in METHODS:
-                found = estimator.guess(GuessOptions(method, max(measures.GUESSES)))
-                cells = found.owner, places_in_runs(found.owner)
-                xyz = np.full((len(rows), max(measures.GUESSES), 3), np.nan, np.float32)
-                confidence = np.zeros(xyz.shape[:2], np.float32)
-                xyz[cells], confidence[cells] = found.xyz, confidences(found, radius_km)
-                made[method] = xyz, confidence[:, 0]
-            for name, truth in TRUTHS.items():
-                points = [truth(fit[row]) for row in rows.tolist()]
-                if any(points):
-                    _gather(gathered[name], points, made, estimator.ranker.history_sizes[:, 0] > 0)
-            progress(done := done + len(rows))
+        made, known = _guess(model, fit, radius_km, progress, tally["scored"] - len(fit))
+        for name, truth in TRUTHS.items():
+            if any(points := list(map(truth, fit))):
+                _gather(gathered[name], points, made, known)
     if not gathered:
         raise Refusal(
             f"Nothing to score: of {tally['read']:,} messages, {tally['without_truth']:,} have "
@@ -85,6 +73,30 @@ def evaluate(
         truths[name] = _report(kept, areas, radius_km) | {"countries": _countries(model, kept)}
     axes = {"table_km": measures.TABLE_KM, "curve_km": measures.CURVE_KM}
     return {**tally, "radius_km": radius_km, **axes, "truths": truths}
+
+
+def _guess(
+    model: StoredModel,
+    records: list[Record],
+    radius_km: int,
+    progress: Callable[[int], None],
+    before: int,
+) -> tuple[dict[str, tuple[NDArray, NDArray]], NDArray]:
+    """Each method's points and first confidence for each record, and whose author is known."""
+    size, most = len(records), max(measures.GUESSES)
+    made = {
+        method: (np.full((size, most, 3), np.nan, np.float32), np.zeros(size, np.float32))
+        for method in METHODS
+    }
+    known, asked = np.zeros(size, bool), [GuessOptions(method, most) for method in METHODS]
+    for rows, _, options, found in guess_all(model, records, asked, progress, before):
+        xyz, confidence = made[options.method]
+        row, rank = rows[found.owner], places_in_runs(found.owner)
+        xyz[row, rank] = found.xyz
+        confidence[row[rank == 0]] = confidences(found, radius_km)[rank == 0]
+        if options.method == "history":
+            known[row] = True
+    return made, known
 
 
 def _fit_to_score(model: StoredModel, window: list[Record], tally: Counter[str]) -> list[Record]:

@@ -15,7 +15,7 @@ from locate.methods.tables import offsets, run_starts
 from locate.options import RADII_KM
 
 # What proposed a point.
-TERM, NAME, REGION, CLUSTER, SIBLING, LANGUAGE, PROFILE = range(7)
+TERM, NAME, REGION, CLUSTER, SIBLING, LANGUAGE, PROFILE, NEIGHBOUR = range(8)
 SAME_POINT_KM = 1.5
 # Interpolates values at the scales to values at the radii, and back.
 TO_RADII = np.array(

@@ -9,30 +9,43 @@ from numpy.typing import NDArray
 from locate.methods import candidates, familiarity, paper
 from locate.methods.candidates import TO_RADII, CandidatePoints, together, with_witness
 from locate.methods.model import LocationModel, Questions
+from locate.methods.network import shipped
 from locate.methods.place_evidence import PlaceEvidence
 from locate.methods.ranker import Ranker
 from locate.options import PAPER_METHODS, GuessOptions
 
-# Nothing shows how well the shipped networks suit posts that surprise a model, and its user did not
-# expect them. So their chances are deliberately understated.
-CAUTION = 0.6
+# Chances below this are stated as they are, for any post.
+_MODEST = 0.4
 
 
 class Estimator:
     """For one batch of messages. `knowledge` is None when there is no model."""
 
     def __init__(self, knowledge: LocationModel | None, questions: Questions) -> None:
-        self.size, self.questions = len(questions), questions
-        self.ranker = Ranker(knowledge, questions) if knowledge else None
-        self.places = self.ranker.places if self.ranker else PlaceEvidence(questions)
+        self.knowledge, self.questions, self.size = knowledge, questions, len(questions)
+        self._ranked: dict[str, CandidatePoints] = {}
         self._elsewhere: dict[str, NDArray[np.float32]] = {}
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        return Ranker(self.knowledge, self.questions) if self.knowledge else None
+
+    @cached_property
+    def places(self) -> PlaceEvidence | None:
+        return self.ranker.places if self.ranker else PlaceEvidence(self.questions)
+
+    def emptied(self) -> "Estimator":
+        """The same, without the evidence that takes memory. It is gathered again if asked for."""
+        fresh = Estimator(self.knowledge, replace(self.questions))
+        fresh._elsewhere = dict(self._elsewhere)
+        return fresh
 
     def guess(self, options: GuessOptions) -> CandidatePoints:
         """Each message's guesses, best first, with their chances at each radius."""
         if self.ranker and options.method in PAPER_METHODS:
             found = _as_in_the_paper(self.ranker, options)
             return found.scaled(1 - self.elsewhere(options.method))
-        ranked = self._ranked(options.method)
+        ranked = self.ranked(options.method)
         if options.guesses == 1 or not self.ranker:
             return ranked.best(options.guesses, options.inhibition_km)
         # The candidates crowd around the likeliest places, so further guesses draw on regions too.
@@ -49,7 +62,13 @@ class Estimator:
         every = replace(every, source=np.where(every.source < 0, candidates.REGION, every.source))
         return every.best(options.guesses, options.inhibition_km, merit)
 
-    def _ranked(self, method: str) -> CandidatePoints:
+    def ranked(self, method: str) -> CandidatePoints:
+        """All the candidates of `text` or `best`."""
+        if method not in self._ranked:
+            self._ranked[method] = self._rank(method)
+        return self._ranked[method]
+
+    def _rank(self, method: str) -> CandidatePoints:
         if not self.ranker:
             assert self.places
             ranked = getattr(self.places, method)
@@ -60,7 +79,7 @@ class Estimator:
                 unaided = getattr(self.places, method)
                 # Where the model has no guess of its own, it has nothing to say against these.
                 weight = np.where(np.diff(ranked.starts) > 0, elsewhere, np.maximum(elsewhere, 0.2))
-                ranked = candidates.mixed(ranked, unaided.scaled(CAUTION * weight))
+                ranked = candidates.mixed(ranked, understated(unaided).scaled(weight))
         if method == "best" and self.places:
             profiles = self.places.profile_points
             ranked = with_witness(ranked, replace(profiles, chance=profiles.chance @ TO_RADII))
@@ -93,6 +112,16 @@ class Estimator:
         questions, known = self.questions, self.ranker.knowledge.familiar
         unknown = self.ranker.unknown_words
         return familiarity.word_odds(known, unknown, questions.word_counts, questions.languages)
+
+
+def understated(unaided: CandidatePoints) -> CandidatePoints:
+    """For posts that surprise a model: its user did not expect them, and may not look twice.
+
+    Such a guess claims even odds only from the chance `sure_abroad`. That was fitted so that fewer
+    than one such post in 150 gets a wrong guess at even odds. Low chances stay as they are.
+    """
+    chance = np.interp(unaided.chance, [0, _MODEST, shipped().sure_abroad, 1], [0, _MODEST, 0.5, 1])
+    return replace(unaided, chance=chance.astype(np.float32))
 
 
 def _as_in_the_paper(ranker: Ranker, options: GuessOptions) -> CandidatePoints:

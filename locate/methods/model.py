@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from corpus.text.detection import language_of
-from locate.methods import term_stats, terms
+from locate.methods import mentions, term_stats, terms
 from locate.methods.familiarity import Familiar
 from locate.methods.network import Network
 from locate.methods.regions import Regions
@@ -34,6 +34,19 @@ class LocationModel:
     floor: float = 0
 
     @cached_property
+    def surroundings(self) -> tuple[NDArray, NDArray, NDArray]:
+        """The atlas's overlaps as a sparse matrix, with a row for each hub and scale."""
+        dense = self.atlas.overlap.transpose(2, 0, 1).reshape(-1, len(self.atlas.hubs))
+        row, region = dense.nonzero()
+        starts = row.searchsorted(np.arange(len(dense) + 1))
+        return starts.astype(np.uint32), region.astype(np.uint32), dense[row, region]
+
+    @cached_property
+    def lifts(self) -> NDArray[np.float32]:
+        """For each hub and scale, one over the share of all messages that lie so near it."""
+        return np.ascontiguousarray(1 / (self.atlas.prior @ self.atlas.overlap + 1e-7).T, "f4")
+
+    @cached_property
     def lone_accents(self) -> NDArray[np.int8]:
         """For each region, the accent of a term that was used there alone."""
         single = sparse.eye_array(len(self.atlas.hubs), dtype=np.float32, format="csr")
@@ -50,6 +63,8 @@ class Questions:
     # As the messages state them.
     langs: Sequence[str | None]
     profiles: Sequence[str | None]
+    # The messages that these are some rows of. The geoparser is much faster on them all at once.
+    whole: "tuple[Questions, NDArray] | None" = None
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -59,7 +74,7 @@ class Questions:
             [values[row] for row in rows.tolist()]
             for values in (self.texts, self.langs, self.profiles)
         )
-        return Questions(texts, self.authors[rows], self.times[rows], langs, profiles)
+        return Questions(texts, self.authors[rows], self.times[rows], langs, profiles, (self, rows))
 
     @cached_property
     def terms(self) -> terms.Terms:
@@ -77,4 +92,23 @@ class Questions:
 
     @cached_property
     def languages(self) -> list[str]:
-        return list(map(language_of, self.texts, self.langs))
+        if not self.whole:
+            return list(map(language_of, self.texts, self.langs))
+        whole, rows = self.whole
+        return list(map(whole.languages.__getitem__, rows.tolist()))
+
+    @cached_property
+    def readings(self) -> NDArray:
+        """The places that the texts may name; see `mentions.READING`."""
+        if not self.whole:
+            return mentions.read_places(self.texts, self.languages)
+        whole, rows = self.whole
+        return mentions.of_texts(whole.readings, rows)
+
+    @cached_property
+    def homes(self) -> NDArray:
+        """The places that the profiles name, in the same form."""
+        if not self.whole:
+            return mentions.read_profiles(self.profiles)
+        whole, rows = self.whole
+        return mentions.of_texts(whole.homes, rows)

@@ -34,21 +34,25 @@ class NameEvidence(TextEvidence):
         found = replace(found, leaf=self.atlas.nearest(found.xyz))
         regional, nearby = self.regional_chance(found.owner, found.leaf)
         total, greatest = found.support(self.term_points)
+        read = self.places.readings[found.origin]
+        fresh = np.diff(read["owner"] << 32 | read["start"], prepend=-1) != 0
+        mention = fresh.cumsum() - 1
         features = columns(
             self.places.reading_features[found.origin],
             logit(found.chance) / 4 + 1,
             scaled_log(columns(regional, nearby, total)),
             2 * greatest,
             np.log1p(sphere.between_km(found.xyz, self.atlas.xyz[found.leaf])) / 3,
-            self._usage(found),
+            self._usage(found.origin[fresh])[mention],
+            _among_namesakes(read["meant"], mention, (regional / (nearby + 1e-6))[:, -2:]),
         )
         plausible = np.sqrt(np.minimum(3 * regional[:, -1:], 1))
         return replace(found, chance=np.maximum(found.chance * plausible, regional)), features
 
-    def _usage(self, found: CandidatePoints) -> Array:
+    def _usage(self, firsts: NDArray) -> Array:
         """How often and how widely training saw the name: one seen everywhere is a plain word."""
         assert self.places
-        read = self.places.readings[found.origin][["owner", "start", "end"]].tolist()
+        read = self.places.readings[firsts][["owner", "start", "end"]].tolist()
         cut = terms.cut([self.questions.texts[owner][start:end] for owner, start, end in read])
         wordy = np.flatnonzero(cut.kinds <= terms.PAIR)
         # A name's last pair of words, or its only word.
@@ -82,3 +86,10 @@ class NameEvidence(TextEvidence):
             kinds[claims.owner[clear & sure & self._beyond]] = familiarity.SURELY_FAR
             kinds[claims.owner[clear & ~self._beyond]] = familiarity.NEAR
         return kinds
+
+
+def _among_namesakes(meant: Array, mention: NDArray, lifts: Array) -> Array:
+    """Each reading's share of its mention, once the post's other words have had their say."""
+    odds = meant[:, None] * lifts
+    totals = columns(*(np.bincount(mention, each)[mention] for each in odds.T)) + np.float32(0.01)
+    return columns(2 * odds / totals, scaled_log(odds / totals), np.log(totals) / 3)

@@ -1,17 +1,23 @@
 """A small neural network, fitted on held-out messages.
 
-Its output starts at zero and is added to a score set by hand, and a fit keeps only what helps on
-rows that it did not learn from. So with little data the hand-set score stands almost unchanged.
+Its output is added to a score set by hand. A model's networks start from shipped ones, and a fit
+keeps only what helps on rows that it did not learn from. So with little data those stand unchanged.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from corpus.geoparser.recogniser.arrays import columns as columns
+
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 # Adam's first rate, and the weight decay.
 RATE, DECAY = 0.02, 0.02
 TILE = 512
@@ -37,18 +43,12 @@ class Network:
     limits: Array
 
     @classmethod
-    def blank(cls, limits: Array, outputs: int, hidden: int, seed: int) -> "Network":
+    def blank(cls, limits: Array, outputs: int, hidden: int) -> "Network":
         inputs = limits.shape[1]
-        inner = np.random.default_rng(seed).normal(0, inputs**-0.5, (inputs, hidden))
+        inner = np.random.default_rng(0).normal(0, inputs**-0.5, (inputs, hidden))
         # One unit is a constant, which gives the outputs their bias.
         inner[:, 0] = np.arange(inputs) == 0
         return cls(inner.astype(np.float32), np.zeros((hidden, outputs), np.float32), limits)
-
-    @classmethod
-    def mean(cls, members: list["Network"]) -> "Network":
-        inner = np.concatenate([member.inner for member in members], axis=1)
-        outer = np.concatenate([member.outer for member in members]) / len(members)
-        return cls(inner, outer, members[0].limits)
 
     def shifted(self, amounts: Array) -> "Network":
         """With one more unit, a constant that adds an amount to each output."""
@@ -67,15 +67,33 @@ class Network:
         return output
 
 
+class Shipped(NamedTuple):
+    """What `scripts/fit_locate.py` fitted."""
+
+    networks: dict[str, Network]
+    # See `estimator.understated`.
+    sure_abroad: float
+
+
+@cache
+def shipped() -> Shipped:
+    stored = msgspec.json.decode(WEIGHTS_FILE.read_bytes())
+    networks = {
+        name: Network(*(np.array(each, np.float32) for each in arrays))
+        for name, arrays in stored["networks"].items()
+    }
+    return Shipped(networks, stored["sure_abroad"])
+
+
 # Features, and a function from the network's outputs on them to the loss and its gradient.
 Batch = tuple[Array, Callable[[Array], tuple[float, Array]]]
 
 
 def limits_of(features: list[Array]) -> Array:
     """Each input's range, less its few most extreme values: they are too few to learn from."""
-    every = max(sum(map(len, features)) // 20_000, 1)
-    rows = np.sort(np.concatenate([some[::every] for some in features]), axis=0)
-    spared = min(20, len(rows) // 4)
+    every = max(sum(map(len, features)) // 10_000, 1)
+    rows = np.sort(np.concatenate([some[::every] for some in features]).T).T
+    spared = min(10, len(rows) // 4)
     return rows[[spared, -1 - spared]] if len(rows) else np.ones((2, rows.shape[1]), np.float32)
 
 
@@ -98,7 +116,7 @@ def fit(network: Network, batches: list[Batch], checks: list[Batch], steps: int)
             v += 0.01 * (g * g - v)
             w -= rate * (m / (np.sqrt(v) + 1e-6) + DECAY * w)
             mean += max(1 / step, 20 / steps) * (w - mean)
-        if step % max(steps // 8, 1) == 0 or step in (10, 25):
+        if step % max(steps // 4, 1) == 0:
             candidate = Network(average[0].copy(), average[1].copy(), network.limits)
             if (loss := _loss(candidate, checks)) < least:
                 best, least = candidate, loss
@@ -116,10 +134,6 @@ def sigmoid(logits: Array) -> Array:
 def logit(shares: NDArray) -> Array:
     shares = np.clip(shares, 1e-5, 0.99, dtype=np.float32)
     return np.log(shares / (1 - shares))
-
-
-def columns(*parts: NDArray) -> Array:
-    return np.concatenate([p[:, None] if p.ndim == 1 else p for p in parts], 1, dtype=np.float32)
 
 
 def scaled_log(shares: NDArray) -> Array:

@@ -4,11 +4,8 @@ Two shipped networks weigh the first two and the last. `scripts/fit_locate.py` f
 """
 
 from dataclasses import replace
-from functools import cache, cached_property
-from itertools import islice
-from pathlib import Path
+from functools import cached_property
 
-import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,12 +14,11 @@ from corpus.geo import sphere
 from locate.methods import candidates, mentions
 from locate.methods.candidates import SAME_POINT_KM, TO_RADII, CandidatePoints, together
 from locate.methods.model import Questions
-from locate.methods.network import Array, Network, columns, scaled_log
+from locate.methods.network import Array, columns, scaled_log, shipped
 from locate.methods.siblings import closeness, sibling_points
+from locate.methods.speakers import heartland
 from locate.methods.term_stats import SCALES
-from locate.methods.towns import towns
 
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 MOST_PLACES = 4
 # How often someone posts from the place in their profile, at each scale. Set by judgement: the
 # geotagged data that the networks were fitted on has no profiles.
@@ -31,20 +27,14 @@ _LEVELS = np.eye(len(mentions.LEVELS), dtype=np.float32)
 _SOURCES = np.eye(candidates.LANGUAGE + 1, dtype=np.float32)
 
 
-@cache
-def shipped_networks() -> dict[str, Network]:
-    stored = msgspec.json.decode(WEIGHTS_FILE.read_bytes())
-    return {name: Network(*(np.array(a, "f4") for a in arrays)) for name, arrays in stored.items()}
-
-
 class PlaceEvidence:
-    def __init__(self, questions: Questions, networks: dict[str, Network] | None = None) -> None:
+    def __init__(self, questions: Questions) -> None:
         self.questions, self.size = questions, len(questions)
-        self.networks = shipped_networks() if networks is None else networks
+        self.networks = shipped().networks
 
-    @cached_property
+    @property
     def readings(self) -> NDArray:
-        return mentions.read_places(self.questions.texts, self.questions.languages)
+        return self.questions.readings
 
     @cached_property
     def claims(self) -> CandidatePoints:
@@ -71,6 +61,7 @@ class PlaceEvidence:
             np.log(read["end"] - read["start"]) - 2,
             np.log(lengths) / 2 - 2,
             columns(read["start"], read["end"]) / lengths[:, None],
+            read["part"],
         )
 
     def place_inputs(self) -> tuple[CandidatePoints, Array]:
@@ -84,12 +75,13 @@ class PlaceEvidence:
     @cached_property
     def language_points(self) -> CandidatePoints:
         """The largest town of the country in which most of the language's speakers live."""
-        owners, points, shares, known = [], [], [], towns()
-        for owner, language in enumerate(self.questions.languages):
-            for country, share in islice(known.speakers(language).items(), 1):
-                owners.append(owner)
-                points.append(known.largest_in(country))
-                shares.append(share)
+        gazetteer = open_gazetteer()
+        placed = [
+            (owner, *heart)
+            for owner, language in enumerate(self.questions.languages)
+            if (heart := heartland(language, gazetteer))
+        ]
+        owners, points, shares = zip(*placed, strict=True) if placed else ((), (), ())
         chance = np.outer(shares, mentions.EXTENTS[mentions.COUNTRY])
         found = self._points(candidates.LANGUAGE, np.array(owners, int), np.array(points), chance)
         # A detector that has no words to go by still names a language.
@@ -97,15 +89,10 @@ class PlaceEvidence:
 
     @cached_property
     def profile_points(self) -> CandidatePoints:
-        gazetteer = open_gazetteer()
-        placed = [
-            (owner, *found)
-            for owner, location in enumerate(self.questions.profiles)
-            if location and (found := mentions.profile_place(location[:200], gazetteer))
-        ]
-        owners, xyz, belief = zip(*placed, strict=True) if placed else ((), (), ())
-        chance = np.reshape(belief, (-1, SCALES)) * AT_HOME
-        return self._points(candidates.PROFILE, np.array(owners, int), np.array(xyz), chance)
+        homes = self.questions.homes
+        chance = mentions.EXTENTS[homes["level"]] * homes["named"][:, None] * AT_HOME
+        xyz = sphere.vectors(homes["lat"], homes["lon"])
+        return self._points(candidates.PROFILE, homes["owner"], xyz, chance)
 
     @cached_property
     def sibling_points(self) -> CandidatePoints:

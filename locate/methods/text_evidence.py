@@ -22,8 +22,6 @@ _WRITING = np.array(
     ],
     np.float32,
 )
-_USES = _WRITING.shape[1]
-_FOCUS = slice(_USES + 4, _USES + 4 + SCALES)
 
 
 class TextEvidence:
@@ -34,22 +32,26 @@ class TextEvidence:
         self.size, self.terms = len(questions), questions.terms
         self.spans = knowledge.modes.spans(self.terms.keys)
         self.known = np.flatnonzero(self.spans[:, 1])
-        self.owners = self.terms.owners
+        self.owners, self._writing = self.terms.owners, self.terms.kinds << 5 | self.terms.styles
         self.known_counts = np.bincount(self.owners[self.known], minlength=self.size)
 
     @cached_property
-    def term_features(self) -> Array:
-        about = np.zeros((len(self.spans), 4 + SCALES), np.float32)
-        about[self.known] = self.knowledge.modes.rows.take(self.spans[self.known, 0])["term"]
-        known = self.spans[:, 1] > 0
+    def _about(self) -> NDArray[np.uint8]:
+        """For each known term, the bytes of `term_stats.MODE` that describe it."""
+        return self.knowledge.modes.rows.take(self.spans[self.known, 0])["term"].copy()
+
+    def _term_features(self, some: NDArray | slice) -> Array:
+        """Of some of the known terms. They are not kept, since tuning holds so many messages."""
+        about, at = self._about[some].astype(np.float32), self.known[some]
+        starts, ends = self.terms.spans[at].T
         return columns(
-            _WRITING.take(self.terms.kinds << 5 | self.terms.styles, axis=0),
+            _WRITING.take(self._writing[at], axis=0),
             about * np.array([1 / 64, 1 / 64, 1 / 32] + [1 / 128] * (1 + SCALES), np.float32),
             np.exp(about[:, :3] / -16),
             np.sqrt(about[:, 4:]) / 8,
-            known,
-            np.log(np.diff(self.terms.spans).astype(np.float32)) - 1.5,
-            (np.log1p(self.known_counts, dtype=np.float32) - 3)[self.owners],
+            np.ones(len(at), np.float32),
+            np.log((ends - starts).astype(np.float32)) - 1.5,
+            (np.log1p(self.known_counts, dtype=np.float32) - 3)[self.owners[at]],
         )
 
     @cached_property
@@ -62,7 +64,7 @@ class TextEvidence:
 
     def gate_inputs(self) -> tuple[Array, Array]:
         """Features of the known terms, and the logarithm of each one's weight before tuning."""
-        features = self.term_features.take(self.known, axis=0)
+        features = self._term_features(slice(None))
         return features, -1.5 - 0.6 * features[:, -1] - features[:, 1 + terms.STEM : 6].sum(1)
 
     @cached_property
@@ -73,8 +75,10 @@ class TextEvidence:
     def belief_from(self, weights: Array) -> Array:
         logits = np.tile(np.log(self.atlas.prior), (self.size, 1))
         _add_accents(*self._accents, weights * np.float32(ACCENT_STEP), logits)
-        belief = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -30))
-        return belief / belief.sum(1, keepdims=True)
+        logits -= logits.max(1, keepdims=True)
+        belief = np.exp(np.maximum(logits, -30, out=logits), out=logits)
+        belief /= belief.sum(1, keepdims=True)
+        return belief
 
     def agreement(self, slopes: Array) -> Array:
         """Each known term's accent, dotted with its message's row of `slopes`."""
@@ -91,29 +95,26 @@ class TextEvidence:
     def belief(self) -> Array:
         return self.belief_from(self.weights)
 
-    @cached_property
-    def around_hubs(self) -> Array:
-        """[scale, message, region]: the belief within that scale of the region's hub."""
-        return self.belief @ self.atlas.overlap
-
-    @cached_property
-    def _lifts(self) -> NDArray:
-        return 1 / (self.atlas.prior @ self.atlas.overlap + np.float32(1e-7))
+    def _around_hubs(self, owner: NDArray, region: NDArray) -> Array:
+        """For each pair, the message's belief within each scale of the region's hub."""
+        around = np.zeros((len(owner), SCALES), np.float32)
+        _sum_around(owner, region, self.belief, *self.knowledge.surroundings, around)
+        return around
 
     def regional_chance(self, owner: NDArray, leaf: NDArray) -> tuple[Array, Array]:
         """The share of messages around each leaf: as believed of this message, and of any."""
         leaves = self.atlas.leaves.take(leaf)
         region, nearby = leaves["region"].astype(np.int64), leaves["nearby"]
-        hubs = self.around_hubs.reshape(SCALES, -1).take(owner * len(self.atlas.hubs) + region, 1)
-        return np.minimum((hubs * self._lifts.take(region, axis=1)).T * nearby, 1), nearby
+        lifts = self.knowledge.lifts.take(region, axis=0)
+        around = self._around_hubs(owner, region)
+        return np.minimum(around * lifts * nearby, 1), nearby
 
     def region_points(self, most: int, apart_km: float, among: int) -> CandidatePoints:
-        merit = self.around_hubs[:-1].sum(0) + self.around_hubs[-1]
+        merit = self.belief @ self.atlas.overlap.sum(0)
         count = min(among, merit.shape[1])
-        region = np.argpartition(merit, -count, axis=1)[:, -count:].ravel()
+        region = _highest(merit, count).ravel()
         owner, leaf = np.repeat(np.arange(self.size), count), self.atlas.hubs[region]
-        chance = np.ascontiguousarray(self.around_hubs[:, owner, region].T)
-        source = np.full(len(leaf), candidates.REGION)
+        source, chance = np.full(len(leaf), candidates.REGION), self._around_hubs(owner, region)
         found = CandidatePoints(
             self.size, owner, self.atlas.xyz[leaf], leaf, source, region, chance
         )
@@ -121,16 +122,14 @@ class TextEvidence:
 
     def term_inputs(self) -> tuple[CandidatePoints, Array]:
         """The likeliest modes with their chances before tuning, and their features."""
-        about, table, spans, most = (
-            self.term_features,
-            self.knowledge.modes,
-            self.spans,
-            TERM_POINTS,
-        )
-        trust = (1 - 0.6 * about[:, _FOCUS.stop + 1]) * (0.5 + 0.5 * about[:, 1:3].sum(1))
+        table, spans, most = self.knowledge.modes, self.spans, TERM_POINTS
+        # A word or a pair is trusted more than a piece of one, and one seen in few cells less.
+        is_whole = self.terms.kinds[self.known] <= terms.PAIR
+        trust = np.zeros(len(spans), np.float32)
+        trust[self.known] = (1 - 0.6 * np.exp(self._about[:, 1] / -16)) * (0.5 + 0.5 * is_whole)
         picks = np.full((self.size, most, 2), -1, np.int64)
         regions = np.ascontiguousarray(self.atlas.leaves["region"])
-        wide = np.sqrt(self.around_hubs[-1]) + np.float32(0.02)
+        wide = np.sqrt(self.belief @ self.atlas.overlap[-1]) + np.float32(0.02)
         _shortlist(self.terms.starts, spans, trust, frozen(table.rows), regions, wide, picks)
         term, row = picks[picks[:, :, 0] >= 0].T
         modes, owner = table.rows.take(row), self.owners[term]
@@ -138,7 +137,11 @@ class TextEvidence:
         regional, nearby = self.regional_chance(owner, leaf)
         own = modes["term"][:, :3] * np.float32(1 / 64)
         features = columns(
-            about.take(term, axis=0), 2 * share, own, scaled_log(regional), scaled_log(nearby)
+            self._term_features(self.known.searchsorted(term)),
+            2 * share,
+            own,
+            scaled_log(regional),
+            scaled_log(nearby),
         )
         chance = np.maximum(share * 0.5 * trust[term, None] * np.sqrt(regional[:, -1:]), regional)
         xyz = np.ascontiguousarray(modes["xyz"])
@@ -157,6 +160,36 @@ class TextEvidence:
 
     def judged(self, network: str, proposed: CandidatePoints, features: Array) -> CandidatePoints:
         return candidates.judged(self.knowledge.networks[network], proposed, features)
+
+
+def _highest(merit: Array, count: int) -> NDArray[np.int64]:
+    """The columns of each row's highest values. It spoils `merit`."""
+    if count > REGION_POINTS:
+        return np.argpartition(merit, -count, axis=1)[:, -count:]
+    rows, found = np.arange(len(merit)), np.empty((len(merit), count), np.int64)
+    for place in range(count):
+        found[:, place] = merit.argmax(1)
+        merit[rows, found[:, place]] = -1
+    return found
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _sum_around(
+    owner: NDArray,
+    region: NDArray,
+    belief: NDArray,
+    starts: NDArray,
+    others: NDArray,
+    shares: NDArray,
+    around: NDArray,
+) -> None:
+    for point in range(len(owner)):
+        own = belief[owner[point]]
+        for scale in range(SCALES):
+            row, total = region[point] * SCALES + scale, np.float32(0)
+            for entry in range(starts[row], starts[row + 1]):
+                total += own[others[entry]] * shares[entry]
+            around[point, scale] = total
 
 
 @njit(cache=True, nogil=True, fastmath=True)

@@ -91,3 +91,17 @@ def test_without_a_model_a_post_goes_by_its_places_its_siblings_and_its_language
 def test_the_papers_methods_need_a_model():
     with pytest.raises(Refusal, match="needs a trained model"):
         first(None, Record(text="rain"), method="density")
+
+
+def test_each_profile_gives_its_narrowest_place_and_a_joke_gives_none():
+    profiles = ["Kenya / Nairobi", None, "somewhere over the rainbow", "living in Houston now", ""]
+
+    results = estimate(
+        None, [Record(text="…", author_location=p) for p in profiles], GuessOptions()
+    )
+
+    guesses = [each["guesses"] for each in results]
+    assert km_from(guesses[0][0], NAIROBI) < 10
+    assert km_from(guesses[3][0], HOUSTON) < 10
+    assert guesses[1] == guesses[4] == []
+    assert all(guess["confidence"] < 0.3 for guess in guesses[2])
