@@ -315,7 +315,7 @@ def test_a_trained_recogniser_rates_the_posts_under_tickets_of_its_own(project, 
 @pytest.mark.usefixtures("gazetteer")
 def test_the_page_and_the_api_prefer_places_among_keywords(project, manager, client):
     write(home("collections"), posts(range(400)), "stream")
-    asked = {"collection": "stream", "keywords": "flooding, tea", "prefer": "places"}
+    asked = {"collection": ["stream"], "keywords": ["flooding, tea"], "prefer": "places"}
     client.force_login(manager)
     client.post("/projects/floods/sample/", {**asked, "per_keyword": 30, "in_all": "on"})
     run_jobs()
