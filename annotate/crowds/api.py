@@ -10,7 +10,8 @@ from rest_framework.response import Response
 
 from annotate.crowds import drafts, lifecycle, payroll, results_files, sync
 from annotate.crowds.entry_link import ending
-from annotate.crowds.overview import Overview, message_ids, messages_in_order, overview
+from annotate.crowds.forecast_web import QuoteSerializer
+from annotate.crowds.overview import Overview, message_ids, messages_in_order, overview, quoted
 from annotate.crowds.providers import csv_files
 from annotate.models import Assignment, Batch
 from annotate.tagging.api import WorkerEndpoint
@@ -21,7 +22,7 @@ from corpus.store.messages import pseudonym
 from corpus.web.api import PAGE, ManagerEndpoint, page_of, reply, validated
 from corpus.web.jobs import JobSerializer, started
 
-BatchSerializer = reply("Batch", Overview)
+BatchSerializer = reply("Batch", Overview, forecast=QuoteSerializer(allow_null=True))
 PayeeSerializer = reply("Payee", payroll.Payee)
 
 
@@ -103,14 +104,14 @@ class Batches(BatchEndpoint):
     def post(self, request: Request) -> Response:
         """Plan and price a draft. Nothing is on offer until it is published."""
         batch = drafts.draft_batch(self.project, **validated(TermsSerializer, request.data))
-        return Response(overview(batch), 201)
+        return Response(quoted(batch), 201)
 
 
 class BatchDetail(BatchEndpoint):
     @extend_schema(responses=BatchSerializer)
     def get(self, request: Request, pk: int) -> Response:
         """A batch's progress and cost."""
-        return Response(overview(self.batch(pk)))
+        return Response(quoted(self.batch(pk)))
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
@@ -147,7 +148,7 @@ class TopUp(BatchEndpoint):
     @extend_schema(request=None, responses={201: BatchSerializer})
     def post(self, request: Request, pk: int) -> Response:
         """Draft a batch on the same terms for this one's messages that want more answers."""
-        return Response(overview(drafts.top_up(self.batch(pk))), 201)
+        return Response(quoted(drafts.top_up(self.batch(pk))), 201)
 
 
 class Approve(BatchEndpoint):

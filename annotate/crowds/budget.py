@@ -40,6 +40,12 @@ def committed_cents(project: Project) -> int:
     return sum(map(most_cents, batches.exclude(state=Batch.State.DRAFT)))
 
 
+def left_cents(project: Project) -> int | None:
+    """What the cap leaves for further batches; None without a cap."""
+    cap_cents = CrowdSettings.of(project.pk).budget_cents
+    return None if cap_cents is None else max(0, cap_cents - committed_cents(project))
+
+
 def most_cents(batch: Batch) -> int:
     """What a batch costs if all its work is paid: what is in, and what may still come."""
     payable = batch.assignments.exclude(pay__in=Assignment.UNPAID)

@@ -10,7 +10,16 @@ import click
 from annotate.batch_options import Terms
 from annotate.crowds import drafts, lifecycle, payroll, results_files
 from annotate.crowds.budget import in_currency, money, set_budget, share_cents, standing, warning
-from annotate.crowds.overview import MTURK_IS_CLOSED, message_ids, messages_in_order, overview
+from annotate.crowds.forecast_cli import print_purchase
+from annotate.crowds.forecasts import span
+from annotate.crowds.overview import (
+    MTURK_IS_CLOSED,
+    Overview,
+    message_ids,
+    messages_in_order,
+    overview,
+    quoted,
+)
 from annotate.crowds.providers import csv_files, provider_of
 from annotate.crowds.sync import batch_job
 from annotate.models import Batch, CrowdSettings
@@ -116,6 +125,9 @@ def _publish(chosen: Batch, yes: bool, folder: Path | None) -> None:
     if chosen.state in (State.DRAFT, State.HALTED):
         if note := provider_of(chosen).warning():
             say(note)
+        will_ask = chosen.spends_money and not yes and sys.stdin.isatty()
+        if will_ask and (facts := quoted(chosen)).forecast:
+            say(" ".join([f"Likely cost: {_likely_cost(facts)}.", *facts.forecast.notes]))
         if (cents := _confirmed(chosen, chosen.cost_cents, yes)) is None:
             return
         if folder and chosen.provider == Batch.Provider.CSV:
@@ -147,7 +159,7 @@ def _write_files(chosen: Batch, folder: Path | None) -> None:
 
 
 def _report(chosen: Batch, as_json: bool) -> None:
-    facts = overview(chosen)
+    facts = quoted(chosen)
     if as_json:
         return print_json(facts)
 
@@ -169,10 +181,27 @@ def _report(chosen: Batch, as_json: bool) -> None:
     if facts.held:
         lines.append(f"Held:        {facts.held:,} of those due; approve or reject them by number")
     click.echo("\n".join([*lines, facts.entry_url]).strip())
+    _print_quote(chosen, facts)
     for note in filter(None, [facts.warning, facts.problem]):
         say(note)
     if chosen.state == State.DRAFT:
         say(f"Publish it with: geoloom batch publish {chosen.project.slug} {chosen.pk}")
+
+
+def _likely_cost(facts: Overview) -> str:
+    assert facts.forecast
+    most = in_currency(facts.cost_cents, facts.currency)
+    return f"{span(facts.forecast.likely_cents, facts.currency)}, and {most} at most"
+
+
+def _print_quote(chosen: Batch, facts: Overview) -> None:
+    if facts.forecast:
+        if facts.cost_cents:
+            click.echo(f"Likely cost: {_likely_cost(facts)}")
+        heading = "It should buy" if chosen.hosted else "To finish its messages"
+        print_purchase(heading, facts.forecast.buys, facts.currency)
+        for note in facts.forecast.notes:
+            click.echo(note)
 
 
 @batch.command()

@@ -9,10 +9,12 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from annotate.batch_options import Terms
+from annotate.crowds.prices import votes_an_assignment
 from annotate.crowds.providers import provider_of, questions
 from annotate.crowds.providers.base import Provider
-from annotate.models import Assignment, Batch, CrowdSettings, Hit, Lease
+from annotate.models import Assignment, Batch, Hit, Lease
 from annotate.tagging.answers import claim
+from annotate.tagging.queue import next_in_queue
 from corpus.base.chunks import chunks
 from corpus.base.errors import Refusal
 from corpus.models import Message, Project
@@ -90,13 +92,6 @@ def undecided(batch: Batch) -> QuerySet[Message]:
     return again.filter(pk__in=own.intersection(again.values_list("pk", flat=True)))
 
 
-def next_in_queue(wanting: QuerySet[Message], size: int, *fields: str) -> list[Any]:
-    """Some fields of the messages that are next: those asked for again, then the fresh ones."""
-    ordered = wanting.order_by("reopened", "pk").values_list(*fields)
-    again = list(ordered.filter(reopened__gt=0)[:size])
-    return again + list(ordered.filter(reopened=0)[: size - len(again)])
-
-
 def _nothing_wanted(project: Project) -> Refusal:
     return Refusal(
         f"No message in {project.slug} wants an answer that a batch or a worker has not already"
@@ -111,7 +106,7 @@ def _plan_hosted(batch: Batch, service: Provider, wanting: QuerySet[Message]) ->
     batch.size = len(wanted)
     if not batch.slots:
         # Nobody answers a message twice, so even one message needs several people.
-        batch.slots = max(-(-sum(wanted) // _votes_an_assignment(batch)), *wanted)
+        batch.slots = max(-(-sum(wanted) // votes_an_assignment(batch)), *wanted)
         if batch.reward_cents:
             _check_not_bought(batch, sum(wanted))
         else:
@@ -138,16 +133,10 @@ def _plan_hosted(batch: Batch, service: Provider, wanting: QuerySet[Message]) ->
     return batch
 
 
-def _votes_an_assignment(batch: Batch) -> int:
-    every = CrowdSettings.of(batch.project_id).check_every
-    checks = batch.project.checks.filter(retired=False).count()
-    return batch.per_assignment - min(checks, batch.per_assignment // every)
-
-
 def _check_not_bought(batch: Batch, answers: int) -> None:
     """A hosted batch reserves no messages, so two paid ones could buy the same answers."""
     coming = sum(
-        _votes_an_assignment(other)
+        votes_an_assignment(other)
         * max(0, other.slots - other.assignments.filter(work=Assignment.Work.DONE).count())
         for other in batch.project.batches.filter(
             state__in=[Batch.State.PUBLISHING, Batch.State.OPEN], reward_cents__gt=0
@@ -167,7 +156,8 @@ def _plan_hits(batch: Batch, service: Provider, wanting: QuerySet[Message]) -> B
     chosen = next_in_queue(wanting, batch.size, "pk", "wanted", "text")
     if chosen and batch.provider == Batch.Provider.CSV:
         # Turkle has one number of assignments for a whole batch.
-        usual = Counter(wanted for _, wanted, _ in chosen).most_common(1)[0][0]
+        urgent = next_in_queue(wanting.filter(front__lt=0), batch.size, "pk", "wanted")
+        usual = Counter(row[1] for row in urgent or chosen).most_common(1)[0][0]
         chosen = next_in_queue(wanting.filter(wanted=usual), batch.size, "pk", "wanted", "text")
     planned = list(_pack(batch, chosen))
     # All of a batch's assignments cost the same, so that any number of them has an exact price.

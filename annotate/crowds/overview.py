@@ -1,15 +1,18 @@
 """How a batch stands, for its page, the API and the command."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from django.db.models import Count, Q
 
 from annotate.crowds import budget, lifecycle
-from annotate.crowds.drafts import next_in_queue
 from annotate.crowds.entry_link import door_of
+from annotate.crowds.forecasts import Quote, quote
 from annotate.crowds.providers import provider_of
 from annotate.models import Assignment, Batch, CrowdSettings
+from annotate.tagging.queue import next_in_queue
+from corpus.base.errors import Refusal, Unavailable
 from corpus.models import Message
 
 Work, Pay = Assignment.Work, Assignment.Pay
@@ -51,6 +54,18 @@ class Overview:
     completion_code: str
     warning: str
     problem: str
+    # For a draft that is asked for by itself, unless the gazetteer is away.
+    forecast: Quote | None = None
+
+
+def quoted(batch: Batch) -> Overview:
+    """With a draft's forecast, which takes too long for a list."""
+    facts = overview(batch)
+    if batch.state == Batch.State.DRAFT:
+        # The draft must stay within reach, to be published or discarded.
+        with suppress(Unavailable, Refusal):
+            return replace(facts, forecast=quote(batch, facts.currency))
+    return facts
 
 
 def overview(batch: Batch) -> Overview:

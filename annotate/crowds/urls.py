@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotate.crowds import api, views
+from annotate.crowds import api, forecast_web, views
 
 _PAGES, _API = "projects/<slug:slug>/batches/", "api/projects/<slug:slug>/batches"
 urlpatterns = [
@@ -24,5 +24,7 @@ urlpatterns = [
     path(f"{_API}/<int:pk>/assignments", api.Assignments.as_view()),
     path(f"{_API}/<int:pk>/messages", api.Messages.as_view()),
     path(f"{_API}/<int:pk>/files/<str:name>", api.BatchFile.as_view(), name="batch_file"),
+    path("projects/<slug:slug>/forecast/", forecast_web.forecast_page, name="forecast"),
+    path("api/projects/<slug:slug>/forecast", forecast_web.ForecastEndpoint.as_view()),
     path("api/tagging/ending", api.Ending.as_view()),
 ]

@@ -9,8 +9,15 @@ from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_POST
 
 from annotate.crowds import budget, drafts, entry_link, lifecycle, payroll, results_files, sync
+from annotate.crowds.forecasts import figures
 from annotate.crowds.forms import BudgetForm, TermsForm, to_cents
-from annotate.crowds.overview import MTURK_IS_CLOSED, message_ids, messages_in_order, overview
+from annotate.crowds.overview import (
+    MTURK_IS_CLOSED,
+    message_ids,
+    messages_in_order,
+    overview,
+    quoted,
+)
 from annotate.crowds.providers import csv_files, provider_of
 from annotate.crowds.providers.link import PLACEHOLDER, NoParticipant
 from annotate.models import Batch, CrowdSettings
@@ -81,7 +88,7 @@ def batch_page(request: UserRequest, project: Project, pk: int) -> HttpResponse:
     batch = get_object_or_404(project.batches, pk=pk)
     if request.method == "POST":
         return _act(request, batch)
-    facts, is_draft = overview(batch), batch.state == Batch.State.DRAFT
+    facts, is_draft = quoted(batch), batch.state == Batch.State.DRAFT
     context: dict[str, Any] = {
         "work": None,
         "batch": batch,
@@ -107,9 +114,8 @@ def batch_page(request: UserRequest, project: Project, pk: int) -> HttpResponse:
     if is_draft:
         say = wording_of(project)
         context |= {"say": say, "words": say.only(strings.TASK)}
-        cap_cents = CrowdSettings.of(project.pk).budget_cents
-        promised = budget.committed_cents(project)
-        context["left_cents"] = None if cap_cents is None else max(0, cap_cents - promised)
+        context["left_cents"] = budget.left_cents(project)
+        context["figures"] = facts.forecast and figures(facts.forecast.buys, facts.currency)
     else:
         context["undecided"] = drafts.undecided(batch).count()
     return render(request, f"crowds/{'draft' if is_draft else 'batch'}.html", context)

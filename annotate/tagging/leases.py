@@ -2,10 +2,12 @@
 
 import secrets
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
+from django.db import connection, transaction
 
 from annotate.models import Lease
 from annotate.tagging import assignments, checks
@@ -13,21 +15,48 @@ from annotate.tagging.answers import claim
 from annotate.tagging.worker_locks import Standing, end_task, lock_worker
 from corpus.database import execute, fetch, insert_rows
 from corpus.models import Worker
+from corpus.models.answers import BEFORE_FRONT
 
-_UNSEEN = """
-    SELECT m.id, m.source_id, m.text, m.reopened FROM corpus_message m
-    WHERE m.project_id = %s AND m.wanted > 0 AND {lane}
+# Each database needs its own wording to seek in the lane's index. Given SQLite's, PostgreSQL would
+# walk the primary key through other projects' messages.
+_FRESH = {
+    "sqlite": "m.reopened = 0 AND m.id > %s",
+    "postgresql": "m.reopened <= 0 AND (m.reopened, m.id) > (0, %s)",
+}
+# Each lane of `annotate.tagging.queue`: its messages beyond a worker's place in it, the column
+# that gives such a place, and its order.
+_LANES = (
+    ("m.front < 0 AND m.reopened > %s", "m.reopened", "m.reopened, m.front"),
+    ("m.front < 0 AND m.reopened = 0 AND m.front > %s", "m.front", "m.reopened, m.front"),
+    ("m.front = 0 AND m.reopened > %s", "m.reopened", "m.reopened, m.id"),
+    (f"m.front = 0 AND {_FRESH[connection.vendor]}", "m.id", "m.reopened, m.id"),
+)
+_START = (0, BEFORE_FRONT, 0, 0)
+_UNSEEN = """SELECT * FROM (
+    SELECT m.id, m.source_id, m.text, {lane}, {place} FROM corpus_message m
+    WHERE m.project_id = %s AND m.wanted > 0 AND {messages}
     AND NOT EXISTS (SELECT 1 FROM corpus_answer WHERE message_id = m.id AND worker_id = %s)
     AND NOT EXISTS (SELECT 1 FROM annotate_lease
                     WHERE message_id = m.id AND worker_id = %s AND state <> 'expired')
     AND NOT EXISTS (SELECT 1 FROM annotate_check c
                     JOIN annotate_checkanswer a ON a.question_id = c.id
                     WHERE c.message_id = m.id AND a.worker_id = %s)
-    ORDER BY m.reopened, m.id LIMIT %s"""
-_QUEUE = (
-    f"SELECT * FROM ({_UNSEEN.format(lane='m.reopened > %s')}) AS reopened UNION ALL "
-    f"SELECT * FROM ({_UNSEEN.format(lane='m.reopened = 0 AND m.id > %s')}) AS fresh"
-)
+    ORDER BY {order} LIMIT %s) AS lane{lane}"""
+_READS = [
+    _UNSEEN.format(lane=lane, messages=messages, place=place, order=order)
+    for lane, (messages, place, order) in enumerate(_LANES)
+]
+# The last limit spares reading the lanes behind the one that fills the task.
+_QUEUE = f"{' UNION ALL '.join(_READS)} LIMIT %s"
+_REAR_QUEUE = f"{' UNION ALL '.join(_READS[2:])} LIMIT %s"
+
+
+class _Waiting(NamedTuple):
+    pk: int
+    source_id: str
+    text: str
+    lane: int
+    place: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,50 +113,53 @@ def _held(worker: Worker, standing: Standing) -> tuple[str, list[tuple[str, str]
 def _lease(
     worker: Worker, standing: Standing, size: int
 ) -> tuple[str, list[tuple[str, str]]] | None:
-    """Reopened messages go first, so that they finish; then fresh ones, in order.
-
-    Each lane is read from where this worker left it, so the cost does not grow with what they
-    have answered. Only when both run out are they read from the start.
+    """Each lane is read from where this worker left it, so the cost does not grow with what they
+    have answered. Only when all run out are they read from the start.
     """
-    last_message, now = standing.last_message, time.time()
-    rows = _peek(worker, standing.last_reopened, last_message)
+    places, now = standing.places, time.time()
+    rows = _peek(worker, standing, places)
     if len(rows) < size:
-        last_message, rows = 0, _peek(worker, 0, 0)
+        places, rows = _START, _peek(worker, standing, _START)
     if not rows:
         return None
     task, check = secrets.token_hex(16), None
     if standing.has_checks:
-        check = checks.choose(worker, standing.answered, size, [row[1] for row in rows])
+        check = checks.choose(worker, standing.answered, size, [row.source_id for row in rows])
     # A check takes the place of a message, so that the task is as long as any other.
-    rows = sorted(rows[: size - bool(check)])
-    if not all(claim(pk) for pk, *_ in rows):
+    taken = rows[: size - bool(check)]
+    rows = sorted(taken)
+    if not all(claim(row.pk) for row in rows):
         raise _Beaten
     if rows:
         deadline = now + 60 * worker.project.lease_minutes
         insert_rows(
             "annotate_lease",
             ("message_id", "worker_id", "task", "state", "started", "deadline"),
-            [(pk, worker.pk, task, "held", now, deadline) for pk, *_ in rows],
+            [(row.pk, worker.pk, task, "held", now, deadline) for row in rows],
         )
-        fresh = [pk for pk, _, _, reopened in rows if not reopened]
-        execute(
-            "UPDATE corpus_worker SET last_reopened = %s, last_message = %s WHERE id = %s",
-            [
-                int(now * 1e6) if fresh else max(row[3] for row in rows),
-                max(fresh, default=last_message),
-                worker.pk,
-            ],
-        )
+        _advance(worker, places, taken[-1], now)
     if check:
         checks.ask(worker, check, task, len(rows))
         return _held(worker, standing)
-    return task, [(source_id, text) for _, source_id, text, _ in rows]
+    return task, [(row.source_id, row.text) for row in rows]
 
 
-def _peek(worker: Worker, *cursors: int) -> list[tuple[int, str, str, int]]:
+def _peek(worker: Worker, standing: Standing, places: Sequence[int]) -> list[_Waiting]:
     project, pk = worker.project, worker.pk
-    lanes = [(project.pk, cursor, pk, pk, pk, project.per_task) for cursor in cursors]
-    return fetch(_QUEUE, [*lanes[0], *lanes[1]])
+    # PostgreSQL plans every lane anew, which costs more than reading it.
+    sql, read = (_QUEUE, places) if standing.has_front else (_REAR_QUEUE, places[2:])
+    values = [each for place in read for each in (project.pk, place, pk, pk, pk, project.per_task)]
+    return [_Waiting(*row) for row in fetch(sql, [*values, project.per_task])]
+
+
+def _advance(worker: Worker, places: Sequence[int], last: _Waiting, now: float) -> None:
+    """The lanes before that of the last message taken hold nothing more for this worker."""
+    ends = (int(now * 1e6), 0, int(now * 1e6))
+    execute(
+        "UPDATE corpus_worker SET last_front_reopened = %s, last_front = %s, last_reopened = %s,"
+        " last_message = %s WHERE id = %s",
+        [*ends[: last.lane], last.place, *places[last.lane + 1 :], worker.pk],
+    )
 
 
 def skip_task(worker: Worker, task: str) -> None:
