@@ -1,6 +1,7 @@
 """A made-up project, run through the real pipeline by simulated workers and experts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import count
 
 from django.contrib.auth.models import User
@@ -9,8 +10,10 @@ from django.urls import reverse
 from annotate.doubt import survey
 from annotate.geocoding import candidates
 from corpus.ingest.storage import store
+from corpus.jobs import queue
 from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob
+from corpus.layers.runs import plan_run
 from corpus.models import Project, Status
 from corpus.text.records import AnswerRecord, Record
 from geoloom.site import demo_experts, demo_texts
@@ -35,6 +38,7 @@ def load_demo(job: RunningJob, project_id: int) -> dict[str, str]:
     if not project.audits.exclude(finished_at=None).exists():
         demo_experts.audit(job, project)
     survey.refresh(project, job.progress)
+    queue.start(replace(plan_run(project, "built-in", {}).job(), routine=True))
     add_demo_model(project)
     return {"url": reverse("project", args=[project.slug])}
 

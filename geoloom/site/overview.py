@@ -62,6 +62,12 @@ def next_steps(project: Project, user: User, counts: dict[str, int], manager: bo
             steps.append(Step(title, why, "Open workers", "workers"))
         why = "Invite workers by link, or hire a crowd under Batches."
         add(counts[Status.TAGGING], "Get {} tagged", why, "Invite workers", "workers")
+    if project.layers.exists():
+        why = "Accept or correct what a model found, at one key a message."
+        add(counts[Status.TAGGING], "Label {} yourself", why, "Open suggestions", "correction")
+    elif manager:
+        why = "With its suggestions you can label by yourself, or pay a crowd for fewer answers."
+        add(counts[Status.TAGGING], "Let a model read {}", why, "Add a layer", "layers")
     why = "The workers found no majority. One key settles the usual case."
     add(counts[Status.DISPUTED], "Settle {}", why, "Open disputes", "disputes")
     on_map = counts[Status.GEOCODING] + counts[Status.RECONCILING]

@@ -20,7 +20,14 @@ def test_the_demo_button_leaves_something_waiting_at_every_stage(client, admin_u
     counts = status_machine.counts(Project.objects.get(slug="demo").pk)
     assert {stage for stage, count in counts.items() if not count} == {"alternates", "withdrawn"}
     assert "Everything here is made up" in overview
-    for step in ("Get 11 messages tagged", "Settle", "Geocode", "Review", "Rule on 1 message"):
+    for step in (
+        "Get 11 messages tagged",
+        "Label 11",
+        "Settle",
+        "Geocode",
+        "Review",
+        "Rule on 1 message",
+    ):
         assert step in overview
     audit = Audit.objects.get().report
     assert (audit["audited"], audit["wrong"]) == (counts["complete"], 3)
