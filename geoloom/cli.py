@@ -29,6 +29,8 @@ COMMANDS = {
     ),
     "invite": Entry("annotate.tagging.cli:invite", "Print personal links for workers."),
     "wording": Entry("annotate.tagging.cli:wording", "Correct or translate what workers read."),
+    "queue": Entry("annotate.tagging.queue_cli:queue", "Move messages to the front, or back."),
+    "forecast": Entry("annotate.crowds.forecast_cli:forecast", "Show what a budget should buy."),
     "batch": Entry("annotate.crowds.cli:batch", "Hire a paid crowd."),
     "status": Entry("corpus.store.projects:status", "Count the messages in each status."),
     "analysis": Entry("annotate.review.cli:analysis", "Report agreement and its causes."),

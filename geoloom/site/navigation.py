@@ -21,6 +21,7 @@ FIRST = [Link("Overview", "project", True), Link("Messages", "messages", True)]
 STEPS = {
     "Collect": [Link("Import", "import"), Link("Sample", "sample")],
     "Tag": [
+        Link("Forecast", "forecast"),
         Link("Workers", "workers"),
         Link("Batches", "batches"),
         Link("Disputes", "disputes", True),

@@ -9,6 +9,7 @@ urlpatterns = [
     path("projects/<slug:slug>/", overview.overview, name="project"),
     path("projects/<slug:slug>/settings/", views.project_settings, name="project_settings"),
     path("projects/<slug:slug>/messages/", message_pages.message_list, name="messages"),
+    path("projects/<slug:slug>/messages/move/", message_pages.move_messages, name="move_messages"),
     path("projects/<slug:slug>/messages/<int:pk>/", message_pages.message_detail, name="message"),
     path("projects/<slug:slug>/settings/delete/", views.delete, name="delete_project"),
     path("api/projects", api.Projects.as_view()),
