@@ -9,7 +9,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import repeat
 from operator import itemgetter
 from pathlib import Path
@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from corpus.text.commonness import zipf_values
+from corpus.text.commonness import ZipfValues, zipf_values
 from corpus.text.detection import language_code
 from corpus.text.folding import name_key
 
@@ -74,6 +74,16 @@ class Derived(msgspec.Struct, omit_defaults=True):
     agreeing: Rewrites = {}
     generic: dict[str, str] = {}
     letters: str = ""
+
+
+class _StoredDerived(Derived):
+    """An input meets few of a language's endings, so their rules are decoded when first used."""
+
+    endings: dict[str, msgspec.Raw] = {}  # type: ignore[assignment]
+    agreeing: dict[str, msgspec.Raw] = {}  # type: ignore[assignment]
+
+
+_decode_rules = msgspec.json.Decoder(list[tuple[int, str, float]]).decode
 
 
 class Written(msgspec.Struct, forbid_unknown_fields=True):
@@ -222,7 +232,7 @@ class Language:
         return key.translate(self._letters)
 
     @property
-    def frequencies(self) -> dict[str, float]:
+    def frequencies(self) -> ZipfValues:
         """Each listed key's Zipf value: 3 for once in a million words, 6 for once in a thousand."""
         return zipf_values(self._word_list)
 
@@ -230,12 +240,12 @@ class Language:
         """Each key's Zipf value, or 0 for a word that is rarer than `rarest`."""
         if self._letters:
             keys = list(map(self.respelt, keys))
-        return list(map(self.frequencies.get, keys, repeat(0.0)))
+        return list(map(self.frequencies.look_up, keys, repeat(0.0)))
 
-    @cached_property
+    @property
     def rarest(self) -> float:
         """The least Zipf value in the language's list, or 0 if it has none."""
-        return min(self.frequencies.values(), default=0.0)
+        return self.frequencies.least
 
 
 def language(tag: str | None) -> Language:
@@ -248,7 +258,7 @@ def _load(code: str) -> Language:
     if (path := DATA / f"{code}.toml").exists():
         written = msgspec.convert(tomllib.loads(path.read_text("utf-8")), Written)
     if (path := DATA / "derived" / f"{written.derived or code}.json.xz").exists():
-        derived = msgspec.json.decode(lzma.decompress(path.read_bytes()), type=Derived)
+        derived = msgspec.json.decode(lzma.decompress(path.read_bytes()), type=_StoredDerived)
     return Language(code, written, derived)
 
 
@@ -263,6 +273,8 @@ def _rewritten(
     """By the rules for the longest ending that has any."""
     for size in range(min(len(key), longest), 0, -1):
         if (rules := rewrites.get(key[-size:])) is not None:
+            if isinstance(rules, msgspec.Raw):
+                rules = rewrites[key[-size:]] = _decode_rules(rules)
             return [
                 (key[: len(key) - cut] + added, chance)
                 for cut, added, chance in rules

@@ -138,13 +138,13 @@ def _likeliest_words(letters: str, language: Language) -> list[str]:
     """So that the Boston of #prayforboston can be found."""
     known, key = language.frequencies, name_key(letters)
     cased = letters.isalpha() and letters.lower() != letters.upper()
-    if key in known or not (cased and 4 <= len(key) == len(letters) <= _LONGEST_TAG):
+    if not (cased and 4 <= len(key) == len(letters) <= _LONGEST_TAG) or key in known:
         return [letters]
     best: list[tuple[float, list[int]]] = [(0, [])]
     for end in range(1, len(key) + 1):
         cost, start = min(
             (
-                best[start][0] - known.get(key[start:end], _unknown(end - start)),
+                best[start][0] - known.look_up(key[start:end], _unknown(end - start)),
                 start,
             )
             for start in range(max(0, end - _LONGEST_WORD), end)

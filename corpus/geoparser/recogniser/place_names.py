@@ -118,7 +118,7 @@ def _save(index: Index, path: Path) -> None:
     rows["field"] = [term[0] for term in terms] + list(fields.encode())
     words = [1 + sum(map(name.count, " -'’")) for name in names]
     rows["words"] = np.minimum(words, 99)[place_of]
-    hashes = np.concatenate([hash_strings(some)[0] for some in chunks(keys, 50_000)])
+    hashes = np.concatenate([hash_strings(some)[0] for some in chunks(keys, 5000)])
     stubs = np.unique(np.array([term[1:] for term in terms if b"~" in term], f"S{STUB_BYTES}"))
     hashes, rows = _merged(hashes, rows, facts)
     np.savez(path, hashes=hashes, rows=np.concatenate([rows, np.zeros(1, NAME)]), stubs=stubs)

@@ -12,6 +12,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from corpus.base.chunks import chunks
 from corpus.geoparser.recogniser.arrays import HashTable, Indices, Singles, ranges
 from corpus.text.hashes import Hashes, Letters, hash_strings, prefixed
 
@@ -64,7 +65,8 @@ class StoredVocabulary(msgspec.Struct):
 
 class Vocabulary:
     def __init__(self, stored: StoredVocabulary) -> None:
-        hashes = hash_strings(stored.entries.split("\n"))[0]
+        entries = chunks(stored.entries.split("\n"), 5000)
+        hashes = np.concatenate([hash_strings(some)[0] for some in entries])
         order = np.argsort(hashes)
         self._table, self._rows = HashTable(hashes[order]), np.append(order, 0)
         self.rarity = np.frombuffer(stored.rarity, np.uint8)
