@@ -6,11 +6,8 @@ The default uses the tweets alone; `--full` adds the notes.
 """
 
 import argparse
-import csv
-import gzip
 import json
 import os
-import re
 import statistics
 import tempfile
 import time
@@ -50,12 +47,6 @@ def cpu(action: Callable[[], Any]) -> tuple[float, Any]:
     return sum(os.times()[2:4]) + time.process_time() - before, result
 
 
-def plain_pass(path: Path) -> None:
-    with gzip.open(path, "rt", newline="") as lines:
-        for row in csv.DictReader(lines):
-            re.findall(r"\w+", row["text"].lower())
-
-
 def score(guessed: np.ndarray, truth: np.ndarray) -> str:
     km = distance_km(*guessed.T, *truth.T)
     return f"{100 * np.mean(km[:, None] <= RADII_KM):.1f}"
@@ -68,13 +59,8 @@ def load(path: Path) -> tuple[list[str], np.ndarray]:
 
 def ours(home: Home, train: Path, dev: Path) -> None:
     model, records = home.folder / train.name, list(read(dev))
-    plain = cpu(lambda: plain_pass(train))[0]
-    started = time.perf_counter()
-    trained = cpu(lambda: home.run("locate", "train", train, "--model", model))[0]
-    wall = time.perf_counter() - started
-    plain = (plain + cpu(lambda: plain_pass(train))[0]) / 2
-    print(f"Training: {trained:.1f} CPU s ({wall:.1f} s wall), {trained / plain:.1f} times the")
-    print(f"{plain:.2f} CPU s of a plain pass. {open_model(model).manifest.settings}\n")
+    home.run("locate", "train", train, "--model", model)
+    print(f"{open_model(model).manifest.settings}\n")
     report = json.loads(home.run("locate", "evaluate", dev, "--model", model, "--json"))
     rows = []
     for method, found in report["truths"]["geotags"]["methods"].items():
@@ -97,13 +83,10 @@ def ours(home: Home, train: Path, dev: Path) -> None:
     assert len(rows) == len(METHODS)
     headings = ["Method", "Score", "2 km, %", "161 km, %", "Calibration error"]
     print_table([*headings, "Messages a CPU s"], rows)
-    for copies in (1, 5):
-        files = [dev] * copies
-        seconds = cpu(lambda f=files: home.run("locate", "predict", *f, "--model", model))[0]
-        total = copies * len(records)
-        print(
-            f"`predict` on {total:,} messages, start-up included: {total / seconds:,.0f} a CPU s."
-        )
+    for file in (dev, train):
+        seconds = cpu(lambda f=file: home.run("locate", "predict", f, "--model", model))[0]
+        total = sum(1 for _ in read(file))
+        print(f"`predict` on {total:,} messages, with start-up: {total / seconds:,.0f} a CPU s.")
     print()
 
 

@@ -1,6 +1,8 @@
 """Locating without a model, with a tiny one, and with one from elsewhere.
 
-python -m benchmarks.locate_unfamiliar DATA_FOLDER
+python -m benchmarks.locate_unfamiliar DATA_FOLDER [--full]
+
+`--full` tries three samples of each set for the tiny models, in place of one.
 """
 
 import random
@@ -53,7 +55,7 @@ def measure(
     ]
 
 
-def main(data: Path) -> None:
+def main(data: Path, samples: int) -> None:
     names = ("notes", "tweets")
     asked = {name: list(read(data / f"geotagged/{name}_dev.csv.gz")) for name in names}
     rows = [["none", name, *measure(None, asked[name])] for name in names]
@@ -66,13 +68,16 @@ def main(data: Path) -> None:
         american = trained(data / "geotagged/tweets_train.csv.gz")
         rows += [["tweets", name, *measure(american, asked[name])] for name in names]
         for name in names:
-            few = random.Random(0).sample(list(read(data / f"geotagged/{name}_train.csv.gz")), FEW)
-            (path := home.folder / f"{name}.jsonl").write_bytes(
-                msgspec.json.Encoder().encode_lines(few)
-            )
-            rows.append([f"{FEW} {name}", name, *measure(trained(path), asked[name])])
+            geotagged = list(read(data / f"geotagged/{name}_train.csv.gz"))
+            for seed in range(samples):
+                few = random.Random(seed).sample(geotagged, FEW)
+                path = home.folder / f"{name}-{seed}.jsonl"
+                path.write_bytes(msgspec.json.Encoder().encode_lines(few))
+                model, label = trained(path), f"{FEW} {name}"
+                rows.append([label, name, *measure(model, asked[name])])
+                rows.append([f"{label}, history", name, *measure(model, asked[name], "history")])
     print_table(["Model", "Asked about", *HEADINGS], rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), 3 if "--full" in sys.argv else 1)
