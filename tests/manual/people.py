@@ -59,14 +59,28 @@ class Member:
 
     def default_choices(self, path, spans):
         """The places at which the map starts for these spans."""
+        if not spans:
+            return []
         asked = [{"start": start, "end": end} for start, end in spans]
         return [default_choice(each) for each in self.post(path, spans=asked)["mentions"]]
+
+    def correct_everything(self, layer, names):
+        """Returns the texts in which the layer's suggestion was wrong."""
+        overruled = []
+        while message := self.post(f"correction/next?layer={layer}")["message"]:
+            path = f"correction/messages/{message['number']}"
+            spans = spans_in(message["text"], names)
+            choices = self.default_choices(f"{path}/candidates?layer={layer}", spans)
+            self.post(f"{path}/answer?layer={layer}", choices=choices, state=message["state"])
+            if spans != message["spans"]:
+                overruled.append(message["text"])
+        return overruled
 
     def audit_everything(self, names):
         task = self.post("auditing/next")
         while item := task["item"]:
             path, spans = f"auditing/{item['number']}", spans_in(item["text"], names)
-            choices = self.default_choices(f"{path}/candidates", spans) if spans else []
+            choices = self.default_choices(f"{path}/candidates", spans)
             task = self.post(f"{path}/label", choices=choices)
 
 

@@ -5,6 +5,7 @@ import re
 import zipfile
 
 import httpx
+import pytest
 
 from tests.manual.people import Member, default_choice, reader_of, spans_in, tag_everything
 from tests.operations.study import Caller
@@ -22,10 +23,19 @@ FLOOD_PLACES = [
     "Alten Turnhalle",
     "Festplatz",
 ]
+STORM_PLACES = [
+    *TWEET_PLACES,
+    *"Nairobi Oslo lisbon seattle Dublin Scotland Louisiana".split(),
+]
 
 
 def records(path):
     return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def files_in(path):
+    with zipfile.ZipFile(path) as release:
+        return {name.split("/")[-1]: release.read(name).decode() for name in release.namelist()}
 
 
 def score(printed, name):
@@ -83,8 +93,7 @@ def test_a_crowd_builds_an_audited_corpus_of_tweets(follow, tmp_path):
     assert 0.8 < score(analysis, "alpha, by token") < 1
 
     page.run("--ids-only")
-    with zipfile.ZipFile(tmp_path / "tweets-1.0.zip") as release:
-        files = {name.split("/")[-1]: release.read(name).decode() for name in release.namelist()}
+    files = files_in(tmp_path / "tweets-1.0.zip")
     assert "30 of them were labelled afresh" in files["README.md"]
     assert not any("seems to have the flu" in text for text in files.values())
     joined = {each["id"]: each for each in records(tmp_path / "tweets-1.0.jsonl")}
@@ -133,3 +142,32 @@ def test_a_flood_is_mapped_street_by_street_in_german(follow, tmp_path):
     assert "downstream" in scores
     page.run("gazetteer remove")
     assert "Wiesenau" not in page.geoloom("gazetteer", "search", "Hauptstr.").stdout
+
+
+def test_one_researcher_corrects_a_model(follow, tmp_path):
+    page = follow("studies/model.md")
+    page.run("--prefer places")
+    page.run("layer run")
+    reader = reader_of(page, "storm")
+    overruled = reader.correct_everything("first", STORM_PLACES)
+    assert any("Turkey sandwich" in text for text in overruled)
+    page.run("status")
+    assert reader.counts() == {"complete": 40}
+
+    _, token = page.run("audit draw")
+    Member(page.url, token, "storm").audit_everything(STORM_PLACES)
+    report, analysis = page.run("audit report")
+    assert re.search(r"Span precision, for the pool +100.0%", report)
+    assert 20 < score(analysis, "posts that name a place") < 30
+
+    _, scores = page.run("layer:first")
+    assert 0.7 < score(scores, "Precision") < 1
+    [run] = reader.get("releases/1.0/leaderboard", split="all")
+    assert run["helped_make_gold"]
+    files = files_in(tmp_path / "storm-1.0.zip")
+    lines = (files["train.jsonl"] + files["test.jsonl"]).splitlines()
+    released = [json.loads(line) for line in lines]
+    assert sum(bool(each["mentions"]) for each in released) > 25
+    assert sum(each["weight"] for each in released) == pytest.approx(120, abs=0.1)
+    assert {each["assisted_by"] for each in released} == {"first"}
+    assert "A model proposed" in files["README.md"]
