@@ -43,7 +43,7 @@ def language_names() -> dict[str, str]:
     return {code: names[code] for code in sorted(codes, key=names.__getitem__)}
 
 
-def language_code(typed: str) -> str:
+def parse_language(typed: str) -> str:
     """From a code, with or without a region, or an English name. Empty means to detect it."""
     typed = typed.strip().lower()
     if typed in ("", "auto"):

@@ -11,7 +11,7 @@ from corpus.base.errors import Refusal
 from corpus.geo import sphere
 from corpus.geo.boxes import in_box, parse_box
 from corpus.text.records import Record
-from locate.estimates import confidences, estimators, windows
+from locate.estimates import confidences, estimators, guess_all, windows
 from locate.methods import density, grid, history, paper, terms
 from locate.options import GuessOptions
 from locate.store import identity
@@ -106,12 +106,12 @@ def estimate_rows(
     parts, done = [np.zeros(0, ESTIMATE)], 0
     for window in windows(numbered):
         ids = np.array([int(record.id) for record in window])
-        for rows, estimator in estimators(model, window):
-            found = estimator.guess(GuessOptions())
+        guessed = guess_all(model, window, [GuessOptions()], progress, done)
+        for rows, _, _, found in guessed:
             parts.append(part := np.zeros(len(found.owner), ESTIMATE))
             part["message"], part["confidence"] = ids[rows[found.owner]], confidences(found, 161)
             part["lat"], part["lon"] = sphere.degrees(found.xyz)
-            progress(done := done + len(rows))
+        done += len(window)
     every = np.concatenate(parts)
     return every[np.argsort(-every["confidence"], kind="stable")]
 

@@ -48,6 +48,9 @@ def reasons(estimator: Estimator, found: CandidatePoints, method: str) -> Iterat
                 why.append(_reason("language", name, found.chance[point, -1]))
             if method == "best":
                 why += _of_the_author(trained, places, message, xyz)
+            if found.source[point] == candidates.NEIGHBOUR:
+                about = "written at about the same time"
+                why.append(_reason("neighbours", about, found.chance[point].mean()))
         yield sorted(why, key=lambda reason: -reason["weight"])
 
 

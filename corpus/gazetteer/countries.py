@@ -1,6 +1,7 @@
 """Countries by ISO code, whatever is loaded, and the table of divisions that Geoloom ships."""
 
 import lzma
+import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
@@ -56,15 +57,21 @@ def translations() -> dict[str, set[str]]:
     return {code: {name_key(some[code]) for some in names if code in some} for code in countries()}
 
 
-@lru_cache(50)
+@lru_cache(500)
 def country_names(language: str) -> Mapping[str, str]:
     """By ISO code, from the Unicode CLDR. Empty for a language that it lacks."""
-    from babel import Locale, UnknownLocaleError
+    from babel import Locale, UnknownLocaleError, localedata
+    from babel.core import get_global
 
     try:
-        return Locale.parse(language.replace("-", "_")).territories
+        locale = Locale.parse(language.replace("-", "_"))
     except (UnknownLocaleError, ValueError):
         return {}
+    if "_" in str(locale) or str(locale) in get_global("parent_exceptions"):
+        return locale.territories
+    # It inherits no names. Babel would still merge all that it does inherit, which takes long.
+    own = Path(localedata.resolve_locale_filename(str(locale)))
+    return pickle.loads(own.read_bytes())["territories"]
 
 
 def country_code(written: str) -> str | None:

@@ -47,7 +47,7 @@ class Project(models.Model):
 
     def clean(self) -> None:
         try:
-            self.language = project_options.language_code(self.language)
+            self.language = project_options.parse_language(self.language)
         except ValueError as error:
             raise ValidationError({"language": str(error)}) from None
         try:

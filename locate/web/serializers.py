@@ -79,7 +79,9 @@ class EstimatingSerializer(serializers.Serializer):
 
 ReasonSerializer = reply(
     "Reason",
-    kind=Annotated[str, "term, region, gazetteer, language, profile, cluster or other texts"],
+    kind=Annotated[
+        str, "term, region, gazetteer, language, profile, cluster, other texts or neighbours"
+    ],
     text=str,
     weight=float,
 )

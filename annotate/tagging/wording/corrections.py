@@ -16,7 +16,7 @@ from annotate.tagging.wording.catalogues import corrections_of, language_of, shi
 from annotate.tagging.wording.strings import ENGLISH, EXAMPLES
 from corpus.base.errors import Refusal
 from corpus.models import Project
-from corpus.project_options import language_code
+from corpus.project_options import parse_language
 
 LONGEST_STRING = 500
 MOST_FILE_BYTES = 1024**2
@@ -114,7 +114,7 @@ def load_file(project: Project, stream: IO[bytes]) -> str:
     lines = b"\n".join(content.removeprefix(codecs.BOM_UTF8).splitlines())
     try:
         catalogue = pofile.read_po(io.BytesIO(lines), abort_invalid=True)
-        stated = language_code(catalogue.locale_identifier or "")
+        stated = parse_language(catalogue.locale_identifier or "")
     except UnicodeError:
         raise Refusal("The file is not in the encoding that it states. Save it as UTF-8.") from None
     except (pofile.PoFileError, ValueError, LookupError) as error:

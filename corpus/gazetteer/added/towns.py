@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
-from corpus.gazetteer.index.place_arrays import Filter, Kind, PlaceArray
+from corpus.gazetteer.index.place_arrays import Filter, Kind
 from corpus.gazetteer.index.protocol import Index
 from corpus.geo import sphere
 from corpus.geo.boxes import Box, on_globe
@@ -23,9 +23,6 @@ MOST_TOWNS = 300_000
 # is not in that town.
 REACH_KM = 50
 REACH_RADII = 6
-# Far enough for deserts and tundra, and not for the open sea.
-COUNTRY_REACH_KM = 200
-_CELL_DEGREES = 2
 _SIZE_CLASSES = [0, 3_000, 30_000, 300_000, np.inf]
 
 
@@ -60,23 +57,6 @@ def listed_towns(index: Index, box: Box) -> list[Town]:
     facts = index.foremost(Filter(None, "P", around), MOST_TOWNS)
     rows = zip(*index.columns(facts[facts["kind"] <= Kind.TOWN]), strict=True)
     return [Town(row[1], row[3], row[2], row[9], row[6:9]) for row in rows]
-
-
-def countries_at(index: Index, towns: PlaceArray, points: NDArray) -> list[str]:
-    """The country of the nearest of these towns, or "" where none is near."""
-
-    def cells(lon: NDArray, lat: NDArray) -> NDArray:
-        return (lon // _CELL_DEGREES).astype(int) * 1000 + (lat // _CELL_DEGREES).astype(int)
-
-    around = [east * 1000 + north for east in (-1, 0, 1) for north in (-1, 0, 1)]
-    near = np.add.outer(np.unique(cells(*points.T)), around)
-    towns = towns[np.isin(cells(towns["lon"], towns["lat"]), near)]
-    at, km = Nearest(np.c_[towns["lon"], towns["lat"]].astype(float)).find(points)
-    reached = km <= COUNTRY_REACH_KM
-    distinct, which = np.unique(at[reached], return_inverse=True)
-    found = np.full(len(points), "", object)
-    found[reached] = np.array(index.columns(towns[distinct])[6], object)[which]
-    return found.tolist()
 
 
 class Nearest:

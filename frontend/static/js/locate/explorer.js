@@ -16,6 +16,7 @@ const KINDS = {
   profile: "profile location",
   cluster: "history",
   "other texts": "other texts",
+  neighbours: "other posts",
 };
 
 const map = createMap(byId("map"), { label: "Estimated locations" });
