@@ -132,6 +132,19 @@ def estimates(trials: Trials, samples: dict[Any, list[list[Record]]]) -> None:
     print_table([*headings, "Recall without weights"], rows)
 
 
+def bias(trials: Trials, size: int, seeds: int = 2000) -> None:
+    """A hundred seeds are too few to tell a small bias from luck."""
+
+    def naming(drawn: Sequence[Record]) -> float:
+        return fmean([places(each) > 0 for each in drawn], [each.weight or 0 for each in drawn])
+
+    found = [naming(trials.sample(size=size, prefer="places", seed=seed)) for seed in range(seeds)]
+    print(
+        f"Naming a place, over {seeds:,} seeds: {fmean(found):.4f}, with a standard error of"
+        f" {stdev(found) / seeds**0.5:.4f}. The pool's: {naming(trials.sample(size=10**5)):.4f}.\n"
+    )
+
+
 def speed(data: Path, folder: Path) -> None:
     rows, pool = [], texts(data, GENERAL)
     for part in ("gazetteer", "cache"):
@@ -167,6 +180,7 @@ def main(data: Path, full: bool) -> None:
         gains(trials, samples, answers)
         estimates(trials, samples)
         if full:
+            bias(trials, sizes[-1])
             speed(data, folder)
 
 

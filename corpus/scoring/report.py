@@ -64,7 +64,7 @@ def score_table(report: dict[str, Any]) -> ReportTable:
     parts, headings, note = [report], ["Score", "Value", "95% interval"], ""
     if pool := report.get("pool"):
         parts.append(pool)
-        headings = ["Score", "These messages", "95% interval", "Whole pool", "95% interval"]
+        headings = ["Score", "Sample", "Whole pool", "Sample, 95% interval", "Pool, 95% interval"]
         note = (
             f"The gold is a sample. For the whole pool, its {pool['messages']:,} weighted messages"
             f" count as the {pool['posts']:,} posts that they stand for."
@@ -73,8 +73,9 @@ def score_table(report: dict[str, Any]) -> ReportTable:
             note += f" Messages that stand for none, and are left out: {pool['unweighted']:,}."
 
     def cells(name: str) -> Iterator[str]:
-        for part in parts:
-            yield from (figure(name, part[name]), interval(part, name))
+        # The values come first, so that a narrow screen shows both.
+        yield from (figure(name, part[name]) for part in parts)
+        yield from (interval(part, name) for part in parts)
 
     rows = [[label, *cells(name)] for name, label in SCORES.items() if report[name] is not None]
     return ReportTable(headings, rows, note=note)
