@@ -1,7 +1,6 @@
 """Countries by ISO code, whatever is loaded, and the table of divisions that Geoloom ships."""
 
 import lzma
-import pickle
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
@@ -67,11 +66,12 @@ def country_names(language: str) -> Mapping[str, str]:
         locale = Locale.parse(language.replace("-", "_"))
     except (UnknownLocaleError, ValueError):
         return {}
-    if "_" in str(locale) or str(locale) in get_global("parent_exceptions"):
-        return locale.territories
-    # It inherits no names. Babel would still merge all that it does inherit, which takes long.
-    own = Path(localedata.resolve_locale_filename(str(locale)))
-    return pickle.loads(own.read_bytes())["territories"]
+    # Babel takes long to merge what a language inherits, and most inherit no names.
+    inherits = "_" in str(locale) or str(locale) in get_global("parent_exceptions")
+    names = dict(localedata.load(str(locale), merge_inherited=inherits).get("territories", {}))
+    # It would keep all else that it knows of the language, half a megabyte each.
+    localedata.clear_caches()
+    return names
 
 
 def country_code(written: str) -> str | None:
