@@ -38,6 +38,7 @@ OPEN_TO = {
         *(f"api/projects/<slug:slug>/{call}" for call in ("review*", "edits*", "auditing/*")),
         *(f"projects/<slug:slug>/{page}" for page in ("", "geocode/", "map/", "disputes/")),
         *(f"api/projects/<slug:slug>/{call}" for call in ("status", "disputes*")),
+        *("projects/<slug:slug>/correct/", "api/projects/<slug:slug>/correction/*"),
         *(
             f"api/projects/<slug:slug>/geocoding/{call}"
             for call in """next answer skip undo queue search shapes edition places mentions
