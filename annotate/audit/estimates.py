@@ -105,11 +105,12 @@ def _share(measure: str, strata: Sequence[Stratum], chance: np.random.Generator)
     if not good + bad:
         return None
 
-    # The made-up message goes where it weighs the most.
+    # The made-up message goes where it weighs the most, among messages with mentions or without.
     possible = [n for n, each in enumerate(strata) if bears_on(measure, each.has_mentions)]
-    heaviest = max(possible, key=weights.__getitem__)
+    by_weight = sorted(possible, key=weights.__getitem__)
+    heavy = {strata[n].has_mentions: n for n in by_weight}.values()
 
-    def bound(made_up: tuple[int, int], quantile: float) -> float:
+    def bound(made_up: tuple[int, int], heaviest: int, quantile: float) -> float:
         totals = np.zeros((_SIMULATIONS, 2))
         for number, (stratum, outcomes) in enumerate(zip(strata, counted, strict=True)):
             extra = Counter([made_up] if number == heaviest else [])
@@ -117,7 +118,8 @@ def _share(measure: str, strata: Sequence[Stratum], chance: np.random.Generator)
         return float(np.quantile(totals[:, 0] / totals.sum(1), quantile))
 
     value, tail = float(good / (good + bad)), (1 - LEVEL) / 2
-    return Estimate(value, min(bound((0, 1), tail), value), max(bound((1, 0), 1 - tail), value))
+    low = min(value, *(bound((0, 1), number, tail) for number in heavy))
+    return Estimate(value, low, max(value, *(bound((1, 0), number, 1 - tail) for number in heavy)))
 
 
 def _simulated(

@@ -98,11 +98,11 @@ def headlines(report: dict[str, Any]) -> list[tuple[str, str]]:
     agreement, cost, adaptive = report["agreement"], report["cost"], report["adaptive"] or {}
     placed, rows = agreement["with_places"], []
     for label, value, style in (
-        ("Messages with enough answers to compare", agreement["compared"], ","),
+        ("Messages with enough answers to compare", agreement["compared"] or None, ","),
         ("Of those, with a majority on every word", agreement["rate"], ".1%"),
         ("Krippendorff's alpha, by token", agreement["alpha"], ".3f"),
         ("Pairwise span F1", agreement["pairwise_f1"], ".3f"),
-        ("Compared messages in which someone marked a place", placed["compared"], ","),
+        ("Compared messages in which someone marked a place", placed["compared"] or None, ","),
         ("Of those with a mark, with a majority on every word", placed["rate"], ".1%"),
         ("Krippendorff's alpha in those", placed["alpha"], ".3f"),
         *((f"Spans decided: {row['how']}", row["messages"], ",") for row in report["deciders"]),

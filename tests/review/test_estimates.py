@@ -112,3 +112,11 @@ def test_equal_weights_give_the_clopper_pearson_interval_for_the_pool():
 
     found = pool_ratio(survey.strata, lambda named: (named, 1))
     assert found == pytest.approx((0, 0, 1 - 0.025 ** (1 / 100)), abs=0.004)
+
+
+def test_f1_is_no_surer_than_its_precision_allows():
+    strata = [Stratum(60, [RIGHT] * 31, True), Stratum(4, [EMPTY] * 2, False)]
+    found = estimate(strata)
+    precision = found["precision"].low
+
+    assert found["f1"].low == pytest.approx(2 * precision / (1 + precision), abs=0.01)

@@ -266,9 +266,9 @@ def _tagging(project: Project, census: Census) -> Iterator[Block]:
     yield from _proposals(census)
     yield table(("Figure", "Value"), *pipeline().agreement_figures(project))
     for lead, rules in (
-        ("Workers were told to mark:", project.tag),
-        ("They were told not to mark:", project.do_not_tag),
-        ("For hard cases, they were told:", project.hard_cases),
+        ("The instructions were to mark:", project.tag),
+        ("They were not to mark:", project.do_not_tag),
+        ("For hard cases, they said:", project.hard_cases),
     ):
         if points := [line for line in rules.splitlines() if line.strip()]:
             yield from (Block(text=lead), Block(points=points))
