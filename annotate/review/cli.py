@@ -32,12 +32,14 @@ def analysis(slug: str, as_json: bool) -> None:
         *((row["keyword"], row["shares"]) for row in places["keywords"]),
     ]
     shares = ([label, *(percent(each, 1) for each in share.values())] for label, share in rows)
-    console.print_table(["Places", *BINS], shares, "Places a message")
+    console.print_table(["Places", *BINS], shares, "Places per message")
+    if not report["contentious"]:
+        return
     console.print_table(
         ["Category", "Here", "Paper", "Suggested", "Confirmed"],
         (
             (
-                f"{row['code']} {row['name']}",
+                row["name"],
                 percent(row["share"], 1),
                 percent(row["paper_share"], 1),
                 row["suggested"],
