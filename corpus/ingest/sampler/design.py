@@ -145,7 +145,7 @@ def make_design(preset: str | None = None, **given: Any) -> Design:
     design = msgspec.convert(PRESETS.get(preset or "", {}) | chosen, Design)
     if not design.keywords and design.size is None:
         raise Refusal("Give the size of the sample, or keywords, or both.")
-    if design.size is not None and "per_keyword" in chosen:
+    if design.keywords and design.size is not None and "per_keyword" in chosen:
         raise Refusal("Give either a size in all or a number for each keyword, not both.")
     if not 0 < design.quota * design.groups <= MOST_MESSAGES or design.size == 0:
         raise Refusal(f"A sample holds between 1 and {MOST_MESSAGES:,} messages.")
