@@ -10,6 +10,7 @@ import msgspec
 
 from corpus.readers import points
 from corpus.readers.annotations.mentions import mentions_among, read_mentions
+from corpus.readers.annotations.tools import refuse_textless
 from corpus.readers.columns import USUAL, find_columns, numbered_name, plain
 from corpus.readers.context import Post, ReadContext
 from corpus.readers.dates import AmbiguousDate, date_order, parse_time
@@ -198,6 +199,7 @@ class Rows:
             record.text = unescape(text.replace("\\n", "\n"))
         if tool := self.kind.tool:
             self.report.format = tool.name
+            refuse_textless(record, self.context)
             record.meta = record.meta or {}
             return record if tool.read(record, record.meta, self.context) else None
         if record.mentions:

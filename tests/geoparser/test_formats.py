@@ -123,6 +123,13 @@ def test_a_row_that_is_no_whole_prediction_does_not_mean_no_places(saved, row):
     assert spans(read_predictions(saved([row]), report=Report())) == [(TEXT, None)]
 
 
+@pytest.mark.parametrize("row", [mordecai("", PARIS), task("", prediction("v1", (PLACE, "LOC")))])
+def test_a_tools_row_without_its_text_is_refused(saved, row):
+    report = Report()
+    assert not list(read_predictions(saved([row]), report=report))
+    assert report.refusals[0].reason == "the text is empty"
+
+
 def test_several_models_in_one_export_are_asked_about(saved):
     path = saved([task(TEXT, prediction("old"), prediction("new", (PLACE, "LOC")))])
 

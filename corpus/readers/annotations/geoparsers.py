@@ -15,9 +15,9 @@ Fields = dict[str, Any]
 _OF_A_PLACE = ("name", "lat", "lon", "latitude", "longitude", "feature_class", "feature_code")
 
 
-def mordecai(record: Record, fields: Fields, context: ReadContext) -> bool:
+def mordecai(name: str, record: Record, fields: Fields, context: ReadContext) -> bool:
     """What `geoparse_doc` returns. Its `score` is about the place, and so is no confidence."""
-    found, failed = fields.pop("geolocated_ents", None), fields.pop("error", None)
+    found, failed = fields.pop(name, None), fields.pop("error", None)
     fields.pop("event_location_raw", None)
     if failed:
         context.report.note("Texts on which Mordecai failed", "its empty list says nothing")

@@ -7,7 +7,7 @@ from msgspec import UNSET
 from corpus.readers.annotations.alignment import align
 from corpus.readers.annotations.gathering import AS_A_LAYER, LEFT_OUT, hold
 from corpus.readers.annotations.mentions import mentions_among, places_among, read_mention
-from corpus.readers.annotations.tools import refuse_address
+from corpus.readers.annotations.tools import refuse_address, refuse_textless
 from corpus.readers.context import Annotation, ReadContext
 from corpus.readers.report import BadLine
 from corpus.readers.values import label
@@ -45,6 +45,7 @@ def read_task(record: Record, task: dict[str, Any], context: ReadContext) -> Non
 
 def _read_predictions(record: Record, given: Any, context: ReadContext) -> None:
     """Of one model, the latest counts. Some exports give a prediction's number alone."""
+    refuse_textless(record, context)
     chosen = context.columns.get("model_version")
     for each in given:
         if not isinstance(each, dict):

@@ -14,6 +14,7 @@ from corpus.readers.annotations import geoparsers
 from corpus.readers.annotations.alignment import align
 from corpus.readers.annotations.gathering import LEFT_OUT, hold, marked_places
 from corpus.readers.annotations.mentions import is_span, mentions_among, read_marks
+from corpus.readers.columns import plain
 from corpus.readers.context import Annotation, ReadContext
 from corpus.readers.meta import leave_columns
 from corpus.readers.questions import Question
@@ -50,8 +51,9 @@ def find_tool(names: Collection[str], spanned: dict[str, Any], insists: bool) ->
         return Tool("Prodigy", _prodigy)
     if "ents" in names and ("tokens" in names or "ents" in spanned):
         return Tool("spaCy", _spacy)
-    if "geolocated_ents" in names:
-        return Tool("Mordecai 3", geoparsers.mordecai)
+    for name in names:
+        if plain(name) == "geolocatedents":
+            return Tool("Mordecai 3", partial(geoparsers.mordecai, name))
     if "toponyms" in spanned:
         return Tool("Irchel geoparser", geoparsers.irchel)
     if "location_mentions" in spanned or {"location_mentions", "humAID_class"} <= set(names):
@@ -84,6 +86,12 @@ def refuse_address(text: str, has_spans: bool) -> None:
             "the task's text is only the path of a file, so its spans mark nothing here. Put the"
             " files' texts into the export, or import them into Label Studio as text"
         )
+
+
+def refuse_textless(record: Record, context: ReadContext) -> None:
+    """Its spans would all be lost, and the model would seem to have found nothing."""
+    if context.wants_predictions and not record.text:
+        raise BadLine("the text is empty")
 
 
 def _drop(fields: Fields, names: Collection[str], context: ReadContext) -> None:
