@@ -266,7 +266,10 @@ class Rows:
 
     def _set_weight(self, record: Record, cell: Any) -> bool:
         record.weight = sampling_weight(cell)
-        if record.weight is not None and not self.weight_is_explained:
+        if record.weight is None:
+            detail = f"{str(cell)[:60]!r} is not a plain number of posts"
+            self.report.note("Weights kept as your own field", detail)
+        elif not self.weight_is_explained:
             self.weight_is_explained = True
             self.report.remark(
                 "Sampling weights",

@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 import warnings
 from typing import Any
 
@@ -11,6 +12,8 @@ from corpus.readers.dates import parse_time
 from corpus.text.records import MentionRecord, Record
 
 _LITERAL_CHARACTERS = 200_000
+# Three digits after a comma may be thousands.
+_DECIMAL_COMMA = re.compile(r"\d+,(?!\d{3}$)\d+")
 
 
 def label(value: Any) -> str | None:
@@ -26,6 +29,8 @@ def label(value: Any) -> str | None:
 
 def sampling_weight(cell: Any) -> float | None:
     """None unless it is a number of posts that a message could stand for."""
+    if type(cell) is str and _DECIMAL_COMMA.fullmatch(cell):
+        cell = cell.replace(",", ".")
     try:
         weight = float(cell)
     except (ValueError, TypeError, OverflowError):
