@@ -174,8 +174,8 @@ def delete(project: Project, name: str, yes: bool) -> None:
 
 def _say_coverage(report: dict[str, Any]) -> None:
     now = report["layer"]
+    rest = f" Not looked at yet: {now['remaining']:,}." if now["remaining"] else ""
     say(
-        f"The layer {now['name']} gained {report['added']:,} messages. It now has"
-        f" {now['messages']:,}, of which {now['with_mentions']:,} name a place, and lacks"
-        f" {now['remaining']:,}."
+        f"The layer “{now['name']}” has looked at {report['added']:,} more messages. It covers"
+        f" {now['messages']:,}, and finds a place in {now['with_mentions']:,} of them.{rest}"
     )

@@ -159,6 +159,15 @@ def test_an_unreadable_reply_gets_a_second_try_and_never_means_no_places(llm):
     assert again > cut + 1000
 
 
+def test_a_model_that_repeats_itself_gets_no_more_room(llm):
+    llm.model = lambda post: ('{"places": [' + '"Leeds", ' * 50, "length")
+    with pytest.warns(geoloom.GeoloomWarning, match="could not be read: 1"):
+        assert names("in Leeds") == [None]
+
+    first, second = (body["max_tokens"] for body in llm.bodies)
+    assert first == second
+
+
 def test_parameters_that_a_server_does_not_know_are_dropped(llm):
     llm.unknown_parameters = {
         "max_tokens": "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.",

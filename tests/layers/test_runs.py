@@ -165,7 +165,7 @@ def test_from_a_file_and_a_run_to_a_score_a_backup_and_a_deletion(geoloom, tmp_p
     assert parsed.count(str(PARIS_TEXAS["geonames_id"])) == 4
     added = geoloom("layer", "add", "fires", "piped", "-", input=parsed)
     assert "Read 4 rows: 4 taken" in added.stderr
-    assert "gained 3 messages" in geoloom("layer", "run", "fires", "own", "--limit", 3).stderr
+    assert "at 3 more messages" in geoloom("layer", "run", "fires", "own", "--limit", 3).stderr
     assert json.loads(geoloom("evaluate", "fires", "layer:own", "--json").stdout)["recall"] == 0.75
     assert "Give --evidence" in geoloom("layer", "set", "fires", "own", check=False).stderr
     geoloom("layer", "set", "fires", "own", "--no-evidence")

@@ -19,10 +19,12 @@ from corpus.geoparser.llm.usage import Usage
 # The pauses before further tries. A server may ask for a longer one, up to the limit.
 PAUSES_SECONDS = (1.0, 2.0, 4.0, 8.0, 16.0)
 LONGEST_PAUSE_SECONDS = 120
-# A reply that was cut short gets this much more room, which a reasoning model needs.
+# A reply that was cut short before its answer began gets this much more room to reason in.
 ROOM_TO_THINK = 2000
 # What a server's template may add to each turn.
 _TOKENS_A_TURN = 12
+# Of a reply that could not be read, so much is shown to the model again.
+_QUOTED_CHARACTERS = 100
 # Asked when a server has rejected a post and answered none, to tell whose fault that is.
 _HARMLESS = "It is raining in Paris."
 
@@ -129,10 +131,11 @@ class Calls:
             self._answered(attempt.text, names)
             return
         again = replace(attempt, is_second=True, failures=0, pause_seconds=0)
-        if reply.cut_short:
+        # A list that outgrows the post is a model repeating itself, and more room would not help.
+        if reply.cut_short and not replies.has_begun_list(reply.content):
             again = replace(again, reply_tokens=attempt.reply_tokens + ROOM_TO_THINK)
         else:
-            said = {"role": "assistant", "content": reply.content or "…"}
+            said = {"role": "assistant", "content": reply.content[:_QUOTED_CHARACTERS] or "…"}
             again = replace(
                 again, turns=[*again.turns, said, {"role": "user", "content": REMINDER}]
             )

@@ -46,6 +46,10 @@ def names_in(reply: str) -> list[str] | None:
     return names if all(isinstance(name, str) for name in names) else None
 
 
+def has_begun_list(reply: str) -> bool:
+    return bool(_ANSWER.search(_THOUGHTS.sub("", reply)))
+
+
 def spans_of(text: str, names: Sequence[str]) -> tuple[list[Span], int]:
     """Where the names are in the text, and how many of them are nowhere."""
     listed = Counter(filter(None, (name.strip().lstrip("#") for name in names)))
