@@ -12,7 +12,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
-from itertools import pairwise
+from functools import partial
+from itertools import compress, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -26,13 +27,15 @@ from corpus.readers.reader import read
 from corpus.readers.shards import plan_shards
 from corpus.text.records import Record
 from locate.estimates import confidences, estimators, in_time
-from locate.methods import calibration
+from locate.methods import calibration, paper
 from locate.methods.calibration import PART, Trial, fit_chances
 from locate.methods.network import WEIGHTS_FILE, Network, prepare_process, shipped
 from locate.methods.place_evidence import PlaceEvidence
+from locate.methods.ranker import Ranker
 from locate.methods.regions import SCALES_KM
 from locate.methods.stream import Stream
 from locate.options import RADII_KM, GuessOptions
+from locate.store.identity import hash_authors
 from locate.store.model import StoredModel, open_model
 from locate.training.folds import MOST_BY_ONE_AUTHOR
 from locate.training.trainer import train
@@ -48,6 +51,7 @@ MODELS = (
     (5000, 3000),
     (None, 12_000),
 )
+MOST_KNOWN = 1400
 # The later messages of an event are this share of it, up to so many.
 LATER_SHARE, MOST_LATER = 0.25, 36_000
 # The share of foreign posts that may get a wrong guess at even odds.
@@ -58,7 +62,9 @@ class Exam(NamedTuple):
     """A model, and messages that were written after those it learned from."""
 
     model: StoredModel
+    # Those that it is asked about, and all of them.
     records: list[Record]
+    later: list[Record]
 
 
 def truth(records: Sequence[Record]) -> NDArray:
@@ -123,19 +129,34 @@ def exams(sources: dict[str, list[Record]], work: Path) -> Iterator[Exam]:
             scratch.mkdir()
             train(plan_shards([str(file)], 1, columns={}), folder, scratch)
             start = chance.randrange(max(len(later) - asked, 1))
-            yield Exam(open_model(folder), later[start : start + asked])
+            yield Exam(open_model(folder), later[start : start + asked], later)
 
 
-def fit_starts(given: Iterable[Exam]) -> dict[str, Network]:
+def fit_starts(given: list[Exam]) -> dict[str, Network]:
     fitted: dict[str, Network] = {}
     trials = [
         Trial(replace(model.knowledge, networks=fitted), estimator.questions, truth(records)[rows])
-        for model, records in given
+        for model, records, _ in given
         for rows, estimator in estimators(model, records)
     ]
     parts = calibration.parts_of(trials)
     calibration.fit_networks(parts, parts[::3], None, print, effort=3)
-    return fitted
+    return fitted | {"history": fit_history(given)}
+
+
+def fit_history(given: list[Exam]) -> Network:
+    """A small model knows so few authors that it must be asked about every later message."""
+    parts = []
+    for model, _, later in given:
+        authors = hash_authors([each.author for each in later], model.key)
+        known = list(compress(later, model.knowledge.clusters.spans(authors)[:, 1]))
+        known = known[:MOST_KNOWN]
+        xyz = truth(known)
+        parts += [
+            (Ranker(model.knowledge, estimator.questions), xyz[rows])
+            for rows, estimator in estimators(model, known)
+        ]
+    return fit_chances(parts, partial(paper.cluster_inputs, most=3), RADII_KM, 300)
 
 
 def orders(records: list[Record], chance: np.random.Generator) -> Iterator[NDArray]:
@@ -152,7 +173,7 @@ def orders(records: list[Record], chance: np.random.Generator) -> Iterator[NDArr
 
 def fit_neighbours(given: Iterable[Exam]) -> Network:
     parts, chance = [], np.random.default_rng(0)
-    for model, records in given:
+    for model, records, _ in given:
         streams = [Stream(order) for order in orders(records, chance)]
         for rows, estimator in estimators(model, records):
             for stream in streams:
@@ -172,7 +193,7 @@ def main(data: Path, work: Path) -> None:
     files = {name: data / f"geotagged/{name}_train.csv.gz" for name in ("notes", "tweets")}
     sources = {name: list(read(path)) for name, path in files.items()}
     sure_abroad = fit_unaided(sources.values(), networks)
-    networks |= fit_starts(exams(sources, work / "blank"))
+    networks |= fit_starts(list(exams(sources, work / "blank")))
     # Only the tweets are about events.
     networks["neighbours"] = fit_neighbours(exams({"tweets": sources["tweets"]}, work / "started"))
     stored = {

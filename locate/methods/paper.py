@@ -65,6 +65,8 @@ def cluster_inputs(ranker: Ranker, most: int) -> tuple[CandidatePoints, Array]:
     rank = places_in_runs(found.owner)
     lately, ages = found.support(ranker.recent_points)[0], ranker.history_ages[found.owner]
     about = np.log(sizes) / 2, 1 / sizes, np.log1p(rank), ages
-    features = columns(np.ones(len(rank)), 2 * around, 2 * lately, *about)
+    # A small model knows mostly those who post a lot, and has seen little of where they go.
+    learned = np.full(len(rank), np.log(ranker.atlas.leaves["messages"].sum()) / 3 - 3)
+    features = columns(np.ones(len(rank)), 2 * around, 2 * lately, *about, learned)
     chance = around @ TO_RADII * np.linspace(0.4, 0.8, len(RADII_KM), dtype=np.float32)
     return replace(found, chance=chance), features

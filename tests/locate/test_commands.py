@@ -2,7 +2,9 @@ import json
 import sqlite3
 from contextlib import closing
 
+from corpus.text.records import Record
 from locate.demo import made_up
+from tests.gazetteer.maps import Map
 from tests.locate.making import TOKYO, VENICE, km_from, write
 from tests.support.processes import wait_for
 
@@ -92,3 +94,18 @@ def test_a_worker_on_redis_finishes_a_training_killed_amid_its_shards(geoloom, t
     assert json.loads((tmp_path / "m" / "model.json").read_text())["messages"] == 300
     assert len(list((tmp_path / "m").glob("arrays-*"))) == 1
     assert list((geoloom.home / "cache" / "locate-work").iterdir()) == []
+
+
+def test_a_post_is_placed_at_an_added_street(geoloom, tmp_path):
+    extract = Map()
+    extract.way(1, (0, 1), (5, 1), highway="residential", name="Calle Mayor de la Villa")
+    geoloom("gazetteer", "add", extract.write(tmp_path / "map.osm"))
+    posts = write(
+        tmp_path / "posts.jsonl", [Record(text="Corte de luz en Calle Mayor de la Villa 12")]
+    )
+
+    [guess] = json.loads(geoloom("locate", "predict", posts, "--explain").stdout)["guesses"]
+    [street] = json.loads(geoloom("parse", posts).stdout)["mentions"]
+
+    assert km_from(guess, (street["lat"], street["lon"])) < 0.1
+    assert guess["reasons"][0]["text"] == "Calle Mayor de la Villa"
