@@ -25,6 +25,7 @@ _LEAVE_OUT = {
     "mentions": "The mentions, so that the messages are tagged anew",
     "answers": "The recorded answers",
     "meta": "Your own fields",
+    "weight": "The column of sampling weights",
 }
 
 

@@ -31,6 +31,7 @@ for (const form of document.querySelectorAll("form[data-refresh]")) {
 for (const button of document.querySelectorAll("button[data-preset]")) {
   button.addEventListener("click", () => {
     for (const name of ["keywords", "per_keyword", "require"]) button.form.elements[name].value = button.dataset[name];
-    button.form.elements.exact.checked = true;
+    const { exact, in_all, prefer } = button.form.elements;
+    [exact.checked, in_all.checked, prefer.value] = [true, false, ""];
   });
 }
