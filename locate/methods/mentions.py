@@ -16,8 +16,10 @@ from corpus.geoparser.model import UNTRAINED
 from corpus.geoparser.parser import BATCH_CHARACTERS
 from corpus.geoparser.placing import RANKED_AT_ONCE
 from corpus.geoparser.recogniser.listed import ListedNames, listed_names
-from corpus.geoparser.recogniser.place_names import place_names
+from corpus.geoparser.recogniser.place_names import load_names, place_names
+from corpus.geoparser.recogniser.vocabulary import vocabulary
 from corpus.geoparser.recogniser.words import is_place
+from corpus.text.commonness import zipf_values
 from corpus.text.detection import detect
 from corpus.text.folding import name_key
 from locate.methods.speakers import spoken_in
@@ -84,6 +86,12 @@ def read_places(texts: Sequence[str], languages: Sequence[str]) -> NDArray:
     return of_texts(_read(distinct), rows)
 
 
+def unload() -> None:
+    """Free the recogniser's largest tables, about 60 MB. They load again when next needed."""
+    for loader in (vocabulary, load_names, zipf_values):
+        loader.cache_clear()
+
+
 def of_texts(readings: NDArray, rows: NDArray) -> NDArray:
     """The readings of some of the texts, which are numbered anew."""
     spans = readings["owner"].searchsorted(np.stack([rows, rows + 1], 1))
@@ -97,7 +105,10 @@ def _read(asked: Sequence[tuple[str, str]]) -> NDArray:
     # The recogniser's table of names leaves out the least prominent places of a large gazetteer.
     unlisted = gazetteer.geonames.about.places > LEXICON_AMONG
     parts, done = [np.zeros(0, READING)], 0
-    for batch in weighed_chunks(asked, lambda pair: len(pair[1]) + 20, BATCH_CHARACTERS):
+    # Large batches are faster, but a small input should not need the memory of a large one.
+    eighth = sum(len(text) for _, text in asked) // 8
+    characters = min(max(eighth, BATCH_CHARACTERS // 4), BATCH_CHARACTERS)
+    for batch in weighed_chunks(asked, lambda pair: len(pair[1]) + 20, characters):
         languages, texts = zip(*batch, strict=True)
         names = listed_names(UNTRAINED.recogniser, texts, languages, LEAST_CHANCE, unlisted)
         parts.append(_ranked(names, texts, languages))

@@ -83,11 +83,11 @@ def place_names() -> PlaceNames:
     """The table for the gazetteer in use, made the first time that an edition is seen."""
     gazetteer = open_gazetteer()
     folder, key = home("cache", "geoparser"), f"{VERSION} {gazetteer.edition}"
-    return _load(cached_file(folder, key, ".npz", lambda path: _save(gazetteer.index, path)))
+    return load_names(cached_file(folder, key, ".npz", lambda path: _save(gazetteer.index, path)))
 
 
 @lru_cache(1)
-def _load(path: Path) -> PlaceNames:
+def load_names(path: Path) -> PlaceNames:
     with np.load(path) as stored:
         hashes, rows, stubs = stored["hashes"], stored["rows"], stored["stubs"]
     stubs = np.sort(stub_hashes(stubs.tobytes(), np.arange(len(stubs)) * STUB_BYTES))
