@@ -21,7 +21,7 @@ from locate.training.work import made_once
 FAN_IN = 32
 BLOCK_ROWS = 1_000_000
 # A visit takes the memory of several rows of counts.
-VISIT_ROWS = 4
+VISIT_ROWS = 8
 MERGING = "Merging counts"
 
 

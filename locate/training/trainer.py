@@ -40,7 +40,7 @@ from locate.training.shard_counts import COUNTING, count_shard
 from locate.training.work import made_once
 
 # At most how often tuning says what it does next.
-TUNING_STEPS = 19
+TUNING_STEPS = 20
 _MERGED, _FINISHED = (*counts.TABLES, "seen", "modes", "accents"), ("maps", "clusters")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
+from math import ceil
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +30,8 @@ BANDWIDTHS_KM = (25, 10, 4, 1.5, 50)
 CLUSTER_RADII_KM = (5, 2, 15)
 # The paper's few settings are chosen on about this many messages.
 SAMPLE = 3000
+# The networks set out from shipped weights, and gain little from more messages than this.
+CALIBRATED_ON = 10_000
 
 
 class Tuning(NamedTuple):
@@ -40,8 +43,8 @@ class Tuning(NamedTuple):
 def prepare(shared: Arrays, folds: Sequence[Fold], messages: int) -> None:
     """Leave in the shared folder what the sections need to build each trial's tables."""
     for number, fold in enumerate(folds):
-        asked = distinct(fold.questions.terms.keys)
         mapped = distinct(fold.questions[_sample(fold, folds)].terms.keys)
+        asked = distinct(np.append(fold.questions[_calibrating(fold, folds)].terms.keys, mapped))
         withheld = counts.count_terms(terms.cut(fold.texts), fold.withheld)
         cells = totals.pieces_of(shared, less=counts.count_cells(fold.withheld["cell"]))
         (shared / f"trial-{number}").save(
@@ -54,6 +57,17 @@ def prepare(shared: Arrays, folds: Sequence[Fold], messages: int) -> None:
 
 def _sample(fold: Fold, folds: Sequence[Fold]) -> NDArray:
     return np.arange(0, len(fold.xyz), -(-sum(len(each.xyz) for each in folds) // SAMPLE))
+
+
+def _calibrating(fold: Fold, folds: Sequence[Fold]) -> NDArray:
+    """A fold's authors stand in a random order, so its first messages are a sample of them."""
+    share = min(CALIBRATED_ON / sum(len(each.xyz) for each in folds), 1)
+    return np.arange(ceil(share * len(fold.xyz)))
+
+
+def _asking(trial: Trial, fold: Fold, rows: NDArray) -> Trial:
+    # On their own, or the geoparser would read the whole fold.
+    return Trial(trial.knowledge, replace(fold.questions[rows], whole=None), fold.xyz[rows])
 
 
 def tune(
@@ -74,17 +88,23 @@ def tune(
         modes, accents = (_whole(name, words[-1], own) for name in ("modes", "accents"))
         maps, clusters = empty(density.MAP), history.NO_CLUSTERS
         knowledge = LocationModel(own.atlas(), modes, accents, maps, clusters, networks, gazetteer)
-        trials.append(Trial(knowledge, fold.questions, fold.xyz))
+        # Histories are judged first, and need no words.
+        wordless = replace(fold.questions, texts=[""] * len(fold.xyz))
+        trials.append(Trial(knowledge, wordless, fold.xyz))
 
     step("Choosing the cluster radius")
     k2 = given.k2 or history.K2
     k1_km, trials = _choose_radius(trials, folds, sources, earlier, given.k1_km, k2)
-    samples = [
-        Trial(trial.knowledge, trial.questions[rows := _sample(fold, folds)], trial.xyz[rows])
-        for trial, fold in zip(trials, folds, strict=True)
-    ]
+    pairs = list(zip(trials, folds, strict=True))
+    samples = [_asking(trial, fold, _sample(fold, folds)) for trial, fold in pairs]
     given = Settings(given.h_km, given.combine, k1_km, k2)
     settings, mapped = _choose_bandwidth(samples, words, given, shared.atlas().xyz, step)
+    trials = [_asking(trial, fold, _calibrating(fold, folds)) for trial, fold in pairs]
+    if gazetteer:
+        # Before the rankers are made, which can then use the memory that the geoparser has freed.
+        step("Finding place names")
+        for trial in trials:
+            _ = trial.questions.readings
     parts = calibration.parts_of(trials)
     calibration.fit_networks(parts, calibration.parts_of(mapped), floor_of(settings), step)
     return Tuning(settings, networks, calibration.describe_familiar(parts))
