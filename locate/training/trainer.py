@@ -39,8 +39,8 @@ from locate.training.folds import Fold, folds_of, hold_out
 from locate.training.shard_counts import COUNTING, count_shard
 from locate.training.work import made_once
 
-# At most how often tuning says what it does next.
-TUNING_STEPS = 20
+# At most how often each half of the tuning says what it does next.
+CHOOSING_STEPS, CALIBRATING_STEPS = 11, 9
 _MERGED, _FINISHED = (*counts.TABLES, "seen", "modes", "accents"), ("maps", "clusters")
 
 
@@ -186,16 +186,21 @@ def _build(
         if not density.affordable(atlas.xyz, settings.h_km or 0):
             settings = replace(settings, h_km=trials.bandwidths(atlas.xyz, None)[0])
     if folds:
-        step, tuned_on = runner.steps(TUNING_STEPS), sum(len(fold.xyz) for fold in folds)
-        settings, networks, familiar = trials.tune(
+        step, tuned_on = runner.steps(CHOOSING_STEPS), sum(len(fold.xyz) for fold in folds)
+        tuning = trials.choose_settings(
             shared, folds, sources, merged, bool(edition), earlier, given, step
         )
+        settings = tuning.settings
+        del folds
 
     assert settings.h_km
     kernel = blocks.write_kernel(shared, settings.h_km)
     chosen = {"kernel": kernel, "settings": msgspec.to_builtins(settings)}
     calls = [call | chosen | {"merged": str(merged[n].folder)} for n, call in enumerate(calls)]
     finished = runner.run(blocks.finish_blocks, calls, blocks.FINISHING)
+    if plan.trials:
+        # Last, since it takes the most memory, and no worker runs beside it.
+        networks, familiar = trials.calibrate(tuning, runner.steps(CALIBRATING_STEPS))
 
     tick = partial(runner.steps(len(_MERGED + _FINISHED) * plan.sections), "Writing the model")
     for name in _MERGED:

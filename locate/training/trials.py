@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from corpus.base.errors import Refusal
-from locate.methods import calibration, counts, density, history, paper, terms
+from locate.methods import calibration, counts, density, history, mentions, paper, terms
 from locate.methods.calibration import Trial
 from locate.methods.familiarity import Familiar
 from locate.methods.model import NO_AUTHOR, LocationModel
@@ -34,10 +34,13 @@ SAMPLE = 3000
 CALIBRATED_ON = 10_000
 
 
-class Tuning(NamedTuple):
+class Chosen(NamedTuple):
+    """The paper's settings, and the trials on which the networks have yet to be fitted."""
+
     settings: Settings
-    networks: dict[str, Network]
-    familiar: Familiar
+    trials: list[Trial]
+    # Fewer messages, whose trials also have density maps.
+    mapped: list[Trial]
 
 
 def prepare(shared: Arrays, folds: Sequence[Fold], messages: int) -> None:
@@ -70,7 +73,7 @@ def _asking(trial: Trial, fold: Fold, rows: NDArray) -> Trial:
     return Trial(trial.knowledge, replace(fold.questions[rows], whole=None), fold.xyz[rows])
 
 
-def tune(
+def choose_settings(
     shared: Arrays,
     folds: Sequence[Fold],
     sources: Sequence[Arrays],
@@ -79,7 +82,7 @@ def tune(
     earlier: KeyedRows,
     given: Settings,
     step: Callable[[str], None],
-) -> Tuning:
+) -> Chosen:
     networks: dict[str, Network] = {}
     trials, words = [], []
     for number, fold in enumerate(folds):
@@ -100,14 +103,21 @@ def tune(
     given = Settings(given.h_km, given.combine, k1_km, k2)
     settings, mapped = _choose_bandwidth(samples, words, given, shared.atlas().xyz, step)
     trials = [_asking(trial, fold, _calibrating(fold, folds)) for trial, fold in pairs]
-    if gazetteer:
-        # Before the rankers are made, which can then use the memory that the geoparser has freed.
+    return Chosen(settings, trials, mapped)
+
+
+def calibrate(chosen: Chosen, step: Callable[[str], None]) -> tuple[dict[str, Network], Familiar]:
+    settings, trials, mapped = chosen
+    if trials[0].knowledge.gazetteer:
+        # Before the rankers are made, which can then use the memory that the geoparser had.
         step("Finding place names")
         for trial in trials:
             _ = trial.questions.readings
+        if sum(len(trial.xyz) for trial in trials) >= CALIBRATED_ON:
+            mentions.unload()
     parts = calibration.parts_of(trials)
     calibration.fit_networks(parts, calibration.parts_of(mapped), floor_of(settings), step)
-    return Tuning(settings, networks, calibration.describe_familiar(parts))
+    return trials[0].knowledge.networks, calibration.describe_familiar(parts)
 
 
 def _whole(name: str, sections: Sequence[Arrays], trial: Arrays) -> KeyedRows:
