@@ -131,14 +131,14 @@ def _quote_hosted(
     notes = []
     if likely.likely < batch.cost_cents:
         notes.append(
-            "The queue is likely to run out before every slot is filled. Stop the batch then:"
-            " slots that nobody took cost nothing."
+            "The queue is likely to run out before every assignment is taken. Stop the batch"
+            " then: those that nobody took cost nothing."
         )
     elif forecaster.policy.adaptive and batch.cost_cents and simulation.length > batch.size:
         own = Range.of(simulation.first(batch.size).answers * cents)
         notes.append(
             f"Finishing {batch.size:,} messages is likely to cost {span(own, currency)}."
-            " Participants go on through the queue until every slot is filled."
+            " Participants go on through the queue until every assignment is done."
         )
     buys = _purchase(forecaster.outcome(bought), likely)
     return Quote(likely, buys, notes)

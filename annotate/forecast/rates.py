@@ -28,6 +28,8 @@ class Variation(NamedTuple):
     drift: float
     # A message's variance, as a multiple of its mean.
     dispersion: float
+    # The likeliest factor before there is a record.
+    usual: float = 1
 
 
 PLACES = Variation((0.9, 0.35), 0.1, 1.0)
@@ -48,7 +50,7 @@ def draw_factors(
 ) -> Floats:
     """Likely pairs of factors. `expected` and `found` are the record's totals in each group."""
     logs = np.stack(np.meshgrid(_LOGS, _LOGS), -1).reshape(-1, 2)
-    one, other = (logs / variation.spreads).T
+    one, other = ((logs - np.log(variation.usual)) / variation.spreads).T
     belief = -(one**2 - 2 * _CORRELATION * one * other + other**2) / (2 - 2 * _CORRELATION**2)
     belief += (logs @ found - np.exp(logs) @ expected) / variation.dispersion
     chances = np.exp(belief - belief.max())

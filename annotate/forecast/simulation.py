@@ -9,6 +9,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from annotate.adaptive import schedule
+from annotate.adaptive.policy import PolicyModel
 from annotate.forecast import rates
 from annotate.forecast.courses import Course, adaptive_course, majority_course
 from annotate.forecast.prior import Floats, Prior
@@ -149,7 +150,7 @@ class Simulation:
         self._most = np.append(0, (self._stretches * (np.maximum(most, planned) - had)).cumsum())
 
         answers_seen, disputes_seen = _policy_record(course, record)
-        variation = rates.ADAPTIVE_ANSWERS if policy.adaptive else rates.MAJORITY_ANSWERS
+        variation = self._adaptive_variation(course) if policy.adaptive else rates.MAJORITY_ANSWERS
         further = np.maximum(answers - planned, 0)
         self._answers = self._total(variation, answers_seen, planned - had, further)
         self._disputes = self._total(rates.DISPUTES, disputes_seen, 0 * disputes, disputes)
@@ -169,6 +170,15 @@ class Simulation:
         places_before = policy.warmed_by[1] + with_places.cumsum() - with_places
         too_few = messages_before < schedule.WARM_UP_MESSAGES
         return too_few | (places_before < schedule.WARM_UP_PLACES)
+
+    def _adaptive_variation(self, course: Course) -> rates.Variation:
+        """In a queue of hard messages, the policy lowers its bars to keep within its budget."""
+        answers, _ = course.expect(self._scores, np.zeros(len(self._scores)))
+        wished = float(self._stretches @ (answers - 1))
+        allowed = PolicyModel({}).budget * (course.answers[-1] - 1) * self.length
+        return rates.ADAPTIVE_ANSWERS._replace(
+            usual=allowed / wished if wished > allowed > 0 else 1
+        )
 
     def _total(
         self, variation: rates.Variation, seen: Floats, fixed: Floats, open_: Floats

@@ -94,6 +94,12 @@ def test_the_warm_up_costs_the_majority_rules_answers():
     assert Range.of(simulation.first(3000).answers).likely < 11_000
 
 
+def test_a_sample_rich_in_places_costs_the_adaptive_policys_budget():
+    simulation = Simulation(PRIOR, ADAPTIVE, queue(1000, 2, wanted=1), [])
+
+    assert Range.of(simulation.first(1000).answers).likely == pytest.approx(2360, rel=0.03)
+
+
 @settings(max_examples=25)
 @given(
     st.lists(st.tuples(st.floats(0, 9), st.integers(0, 4), st.integers(1, 3)), max_size=30),

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from annotate.tagging import queue
+from tests.crowds.test_pages import assert_accessible
 from tests.tagging.test_queue import fill, moved
 
 
@@ -17,6 +18,8 @@ def test_a_manager_moves_ticked_messages_a_whole_search_and_one(
     page.get_by_label("Select 2", exact=True).check()
     to_front.dblclick()
     expect(page.get_by_role("status")).to_have_text("Moved 1 message to the front of the queue.")
+
+    assert_accessible(page)
 
     page.get_by_label("Words or an id").fill("storm")
     page.keyboard.press("Enter")
