@@ -45,7 +45,9 @@ def _add_move(name: str, move: Callable[[Project, QuerySet[Message]], Move], sum
 def _read_ids(listed: IO[str]) -> list[str]:
     text = listed.read()
     ids = [line.strip().strip('"') for line in text.split("\n") if line.strip()]
-    if "\0" in text or not ids:
+    if not ids:
+        raise Refusal("The list of ids is empty.")
+    if "\0" in text:
         raise Refusal("The list of ids must be plain text in UTF-8, with one id a line.")
     return ids
 
