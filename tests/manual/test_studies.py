@@ -63,6 +63,8 @@ def test_a_crowd_builds_an_audited_corpus_of_tweets(follow, tmp_path):
     reader = reader_of(page, "tweets")
     reader.patch("crowd", consent="I take part freely.")
 
+    [forecast] = page.run("forecast")
+    assert 5 * 36 <= score(forecast, "Answers") <= 9 * 36
     _, batch = page.run("batch create")
     arrival = httpx.get(batch.split()[-1], params={"participant": "me"})
     participant = Caller(page.url, arrival.headers["Location"])
