@@ -38,10 +38,14 @@ class PoolStratum(Generic[Seen]):
 
 
 class PoolSurvey(Generic[Seen]):
-    """Messages of which nothing is known yet are taken to be like the others of their weight."""
+    """Messages of which nothing is known yet are taken to be like the others of their weight.
+
+    Those that are `set_apart` are like no others, so too many of them prevent any estimate.
+    """
 
     def __init__(self) -> None:
         self._strata: dict[int, PoolStratum[Seen]] = defaultdict(PoolStratum)
+        self._apart = PoolStratum[Seen]()
 
     def add(self, weight: float | None, seen: Seen | None) -> None:
         if weight:
@@ -50,9 +54,13 @@ class PoolSurvey(Generic[Seen]):
             if seen is not None:
                 stratum.add(seen, weight)
 
+    def set_apart(self, weight: float | None) -> None:
+        self._apart.posts += weight or 0
+
     @property
     def strata(self) -> list[PoolStratum[Seen]]:
-        return [stratum for _, stratum in sorted(self._strata.items())]
+        strata = [stratum for _, stratum in sorted(self._strata.items())]
+        return [*strata, self._apart] if self._apart.posts else strata
 
 
 def pool_ratio(

@@ -38,6 +38,8 @@ def figures(pool: Mapping[str, Any] | None) -> Iterator[tuple[str, str]]:
         return
     yield "Posts in the pool, by the weights", f"{pool['posts']:,}"
     yield "Share of the pool that decided messages stand for", f"{pool['decided_share']:.1%}"
+    if not pool["naming"]:
+        yield "Estimates for the pool", "none until more messages are decided"
     for label, name, style in (
         ("Estimated for the pool: posts that name a place", "naming", ".1%"),
         ("Estimated for the pool: mentions per post", "per_post", ".2f"),

@@ -127,7 +127,7 @@ def _fingerprint(project: Project) -> str:
     # The newest ids are found at once, where counting a large project's rows is not.
     newest = [newest_id(model) for model in (Message, Answer, StatusChange, Revision, Edit)]
     fitted = list(Fit.objects.filter(project=project).values_list("at"))
-    rules = (project.min_answers, project.agreement, project.policy)
+    rules = (project.min_answers, project.agreement, project.policy, project.reordered)
     audits = project.audits.exclude(finished_at=None).count()
     samples = list(Weighting.objects.filter(sample__project=project).values_list("pk"))
     return str((newest, fitted, audits, samples, rules, spent_cents(project)))
@@ -160,7 +160,11 @@ class _Survey:
         ):
             weights[pk] = weight
             if status in UNDECIDED or pk not in newest:
-                self.pool_places.add(weight, None)
+                # What is slow to decide mostly names a place, and a manager's order is not random.
+                if ballots[pk].votes or self.project.reordered:
+                    self.pool_places.set_apart(weight)
+                else:
+                    self.pool_places.add(weight, None)
                 self.keywords[keyword]["undecided"] += 1
                 continue
             policy, confidence, spans, resolutions = newest[pk]
@@ -179,7 +183,10 @@ class _Survey:
             if ballot.votes:
                 self.totals["answered"] += 1
                 agreed = self._compare(ballot, stored[pk], fair=pk not in biased)
-            self.pool_agreement.add(weights.get(pk), agreed)
+            if self.project.reordered and not ballot.votes and pk not in newest:
+                self.pool_agreement.set_apart(weights.get(pk))
+            else:
+                self.pool_agreement.add(weights.get(pk), agreed)
 
     def _compare(self, ballot: Ballot, stored: list[Dispute], *, fair: bool) -> bool | None:
         """Whether the workers agreed, or None if their answers cannot tell."""

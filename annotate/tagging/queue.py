@@ -57,6 +57,8 @@ def move_to_front(project: Project, chosen: QuerySet[Message]) -> Move:
     """Put messages before all others, those of earlier moves included, in the order of import."""
     ids = list(chosen.filter(status__in=UNFINISHED).order_by("pk").values_list("pk", flat=True))
     if ids:
+        project.reordered = True
+        project.save(update_fields=["reordered"])
         lowest = project.messages.filter(front__lt=0).aggregate(front=Min("front", default=0))
         _place(project, ids, lowest["front"] - ids[-1] - 1)
         _rewind_workers(project)

@@ -39,6 +39,8 @@ class Project(models.Model):
         "do not mark these", default=project_options.DO_NOT_TAG, blank=True, max_length=5000
     )
     hard_cases = models.TextField(default=project_options.HARD_CASES, blank=True, max_length=5000)
+    # Whether a manager has ever moved messages to the front of the queue.
+    reordered = models.BooleanField(default=False)
     demo = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 

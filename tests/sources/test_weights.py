@@ -5,8 +5,10 @@ from collections import Counter
 from itertools import permutations
 
 import pytest
+from django.utils import timezone
 
 from annotate.review.analysis import make_report
+from annotate.tagging.queue import move_back, move_to_front
 from corpus.base.home import home
 from corpus.base.progress import unwatched
 from corpus.geoparser.model import ParserModel
@@ -329,3 +331,22 @@ def test_the_page_and_the_api_prefer_places_among_keywords(project, manager, cli
         (20, 200),
     ]
     assert "Almost surely no place" in client.get("/projects/floods/sample/").text
+
+
+@pytest.mark.parametrize("unfairly", ["answered", "moved"])
+def test_no_estimate_rests_on_messages_that_are_unlike_the_undecided_ones(project, draw, unfairly):
+    draw(posts(range(400)), size=40)
+    waiting = list(project.messages.order_by("pk")[:10])
+    for message in project.messages.order_by("pk")[10:]:
+        message.revisions.create(number=1, spans=[], policy="import", at=timezone.now())
+    project.messages.exclude(pk__in=[each.pk for each in waiting]).update(status="complete")
+    assert make_report(project, unwatched)["pool"]["naming"]["value"] == 0
+
+    if unfairly == "moved":
+        move_to_front(project, project.messages.filter(pk=waiting[0].pk))
+        move_back(project, project.messages.all())
+    else:
+        for message in waiting:
+            message.answers.create(spans=[[0, 2]], at=timezone.now())
+
+    assert make_report(project, unwatched)["pool"]["naming"] is None
