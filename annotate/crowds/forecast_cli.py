@@ -1,6 +1,7 @@
 from typing import Any
 
 import click
+from django.template.defaultfilters import pluralize
 
 from annotate.crowds import forecasts
 from annotate.crowds.forecasts import ForecastOptions, Purchase
@@ -24,7 +25,11 @@ def forecast(project: Project, as_json: bool, **options: Any) -> None:
     if not report.waiting:
         return say(f"No message in {project.slug} is waiting for answers.")
     if report.buys:
-        print_purchase(f"With {report.budget_answers:,} answers", report.buys, report.currency)
+        print_purchase(
+            f"With {report.budget_answers:,} answer{pluralize(report.budget_answers)}",
+            report.buys,
+            report.currency,
+        )
     print_purchase(f"To finish all {report.waiting:,}", report.to_finish, report.currency)
     for heading, sentences in (("Measured here", report.measured), ("Assumed", report.assumed)):
         if sentences:

@@ -117,7 +117,8 @@ def _quote_hosted(
 ) -> Quote:
     """Participants go on until the slots are filled, or no message wants an answer."""
     project = batch.project
-    simulation = forecaster.simulate(read_queue(wanting(project)), claims_paid=True)
+    queue = read_queue(wanting(project))
+    simulation = forecaster.simulate(queue, claims_paid=True)
     bought = simulation.within(answers)
     # At the end of the queue, each further answer needs another participant, who is paid in full.
     tails = (0, project.min_answers - 1, project.max_answers - 1)
@@ -140,6 +141,12 @@ def _quote_hosted(
             f"Finishing {batch.size:,} messages is likely to cost {span(own, currency)}."
             " Participants go on through the queue until every assignment is done."
         )
+    if (needed := min((each.wanted for each in queue), default=0)) > batch.slots:
+        bought = simulation.first(0)._replace(answers=bought.answers)
+        notes = [
+            f"A message needs answers from {needed} different people, so {batch.slots} cannot"
+            " finish any. Their answers count towards a later batch."
+        ]
     buys = _purchase(forecaster.outcome(bought), likely)
     return Quote(likely, buys, notes)
 

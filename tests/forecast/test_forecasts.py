@@ -197,3 +197,12 @@ def test_the_page_and_the_api_give_the_commands_figures(project, manager, client
     assert "?budget=12.50" in client.get("/projects/floods/forecast/").text
     shown = client.get("/projects/floods/forecast/?budget=12.50").text
     assert "{low} to {high}".format(**told["buys"]["places"]) in shown
+
+
+def test_fewer_participants_than_a_message_needs_finish_no_post(project):
+    add(project, RICH, 100)
+
+    told = report("create", "--provider", "link", "--places", 3, "--reward-cents", 100, "--draft")
+
+    assert set(told["forecast"]["buys"]["posts"].values()) == {0}
+    assert "5 different people" in told["forecast"]["notes"][0]
