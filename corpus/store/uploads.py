@@ -21,7 +21,10 @@ from corpus.models import Job, Project
 
 KEEP_SECONDS = 24 * 3600
 # What a report quotes of a file: a value, or the cells of a row that was taken for the header.
-_QUOTED = re.compile(r"""(?<!\w)'(?:[^'\\]|\\.)*'(?!\w)|(?<=\(found: ).*(?=\)\.)""")
+# `repr` puts a value that has an apostrophe in double quotes.
+_QUOTED = re.compile(
+    r"""(?<!\w)(?:'(?:[^'\\]|\\.)*'|"[^"']*'[^"]*")(?!\w)|(?<=\(found: ).*(?=\)\.)"""
+)
 _handles: WeakKeyDictionary[UploadedFile, str] = WeakKeyDictionary()
 
 
@@ -93,11 +96,14 @@ def forget_read_by(project: Project) -> None:
     finished = project.jobs.filter(parent=None).exclude(state__in=Job.ACTIVE)
     arguments = _arguments(finished)
     _forget(lambda folder: _belongs(folder, project) or folder.name in arguments)
-    for job in finished.filter(kind__in=("import_files", "draw_sample", "add_layer")):
-        report, error = _unquoted(job.report), _unquoted(job.error)
-        if (report, error) != (job.report, job.error):
-            Job.objects.filter(pk=job.pk).update(report=report, error=error)
-        job.shards.all().delete()
+    for job in finished:
+        erased = {"report": _unquoted(job.report), "error": _unquoted(job.error), "form": None}
+        if "columns" in job.arguments and str(home("uploads")) in str(job.arguments):
+            # In a file without a header, a post may have been taken for a column's name.
+            erased["arguments"] = job.arguments | {"columns": {}}
+        if any(getattr(job, field) != value for field, value in erased.items()):
+            Job.objects.filter(pk=job.pk).update(**erased)
+    Job.objects.filter(parent__in=finished).delete()
 
 
 def _belongs(folder: Path, project: Project) -> bool:
