@@ -12,10 +12,10 @@ from annotate.geocoding.ranking import name_in
 from corpus.base.errors import Refusal
 from corpus.gazetteer.place_ids import place_id
 from corpus.gazetteer.service import open_gazetteer
+from corpus.geoparser.external.entities import tidy_spans
 from corpus.layers import store
 from corpus.models import Layer, Message
 from corpus.text.records import MentionRecord, Span
-from corpus.text.tokens import grapheme_edges, trim_spans
 
 Listed = dict[str, Any]
 """A mention with its candidates, as `annotate.geocoding.payloads.mentions` gives it."""
@@ -26,18 +26,8 @@ def suggested(layer: Layer, message: Message) -> dict[Span, MentionRecord]:
     found = store.mentions(layer, [message.pk]).get(message.pk)
     if found is None:
         raise Refusal(f'The layer "{layer}" has no prediction for this message.')
-    mentions: dict[Span, MentionRecord] = {}
-    edges, reached = grapheme_edges(message.text), 0
-    for mention in found:
-        for start, end in trim_spans(message.text, [(mention.start, mention.end)]):
-            # Models cut between a letter and its accents, where no span may end.
-            while start not in edges:
-                start -= 1
-            while end not in edges:
-                end += 1
-            if start >= reached:
-                mentions[start, end], reached = mention, end
-    return mentions
+    spans = tidy_spans(message.text, [(each.start, each.end) for each in found])
+    return {span: mention for span, mention in zip(spans, found, strict=True) if span}
 
 
 def placing(layer: Layer, message: Message, spans: Sequence[Span]) -> dict[str, Any]:

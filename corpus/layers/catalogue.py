@@ -58,6 +58,14 @@ def check_room(project: Project, name: str) -> None:
         raise Refusal(f"A project holds up to {MOST_LAYERS} layers. Delete one first.")
 
 
+def check_no_file_waits(project: Project, name: str) -> None:
+    """A later request would replace the waiting job, whose rows would then never be added."""
+    if project.jobs.filter(key=job_key(project, name), kind="add_layer", state=Job.State.QUEUED):
+        raise Refusal(
+            f'Files are still waiting to be added to "{name}". Try again once that job is done.'
+        )
+
+
 def check_same(layer: Layer, model: str, from_files: bool) -> None:
     """Two models' predictions never share a layer."""
     if (layer.model, layer.recipe is None) != (model, from_files):

@@ -31,6 +31,7 @@ def file_job(project: Project, name: str, paths: Sequence[str], columns: Columns
     first = PurePath(shown_name(paths[0])).name.partition(".")[0]
     name = catalogue.checked_name(name or catalogue.name_after(first))
     catalogue.check_room(project, name)
+    catalogue.check_no_file_waits(project, name)
     if (layer := project.layers.filter(name=name).first()) and layer.recipe:
         catalogue.check_same(layer, layer.model, from_files=True)
     arguments = {"name": name, "paths": list(paths), "columns": dict(columns)}

@@ -42,10 +42,12 @@ class HelpWithGold:
     def ways(self, until: datetime | None) -> list[str]:
         """`until` is when the gold left the project, or None if it is not the project's."""
         influences = self._project.influences.filter(model__in=self._models)
+        # A layer may bear the name of a deleted one that held another model.
+        layers = self._project.layers.exclude(name__in=self._project.influences.values("name"))
         names = {
             *self._models,
             *influences.values_list("name", flat=True),
-            *self._project.layers.filter(model__in=self._models).values_list("name", flat=True),
+            *layers.filter(model__in=self._models).values_list("name", flat=True),
         }
         ways = []
         if count := sum(n for credited, n in self._credited.items() if credited & names):

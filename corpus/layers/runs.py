@@ -22,7 +22,7 @@ from corpus.jobs.queue import JobRequest
 from corpus.jobs.runner import RunningJob, Stopped
 from corpus.layers import catalogue, store
 from corpus.layers.recipes import TRAINED, Recipe, new_recipe, recogniser_name
-from corpus.models import Layer, Message, Prediction, Project, Status
+from corpus.models import Job, Layer, Message, Prediction, Project, Status
 from corpus.readers.options import columns_given
 from corpus.text.records import Record
 
@@ -95,7 +95,10 @@ def plan_run(project: Project, name: str, given: dict[str, Any]) -> Plan:
     recogniser = recogniser_name(project, asked.recogniser)
     name = catalogue.checked_name(name or catalogue.name_after(recogniser))
     catalogue.check_room(project, name)
+    catalogue.check_no_file_waits(project, name)
     if not (layer := project.layers.filter(name=name).first()):
+        if not asked.recogniser and (begun := _unfinished_recipe(project, name)):
+            recogniser, labels = recogniser_name(project, begun.recogniser), labels or begun.labels
         return Plan(project, name, new_recipe(project, recogniser, labels, asked.examples), asked)
     catalogue.check_same(layer, layer.model, from_files=False)
     recipe = msgspec.convert(layer.recipe, Recipe)
@@ -108,6 +111,14 @@ def plan_run(project: Project, name: str, given: dict[str, Any]) -> Plan:
         )
     recogniser_name(project, recipe.recogniser)
     return Plan(project, name, recipe, asked)
+
+
+def _unfinished_recipe(project: Project, name: str) -> Recipe | None:
+    """Of a run that stopped before it had anything to store, and so made no layer."""
+    last = project.jobs.filter(key=catalogue.job_key(project, name)).order_by("pk").last()
+    if last and last.state != Job.State.DONE and "recipe" in last.arguments:
+        return msgspec.convert(last.arguments["recipe"], Recipe)
+    return None
 
 
 def run_layer(

@@ -592,6 +592,11 @@ class Migration(migrations.Migration):
             model_name="revision",
             name="weighed_by",
         ),
+        migrations.AddField(
+            model_name="project",
+            name="reordered",
+            field=models.BooleanField(default=False),
+        ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
     ]

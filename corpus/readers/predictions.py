@@ -9,6 +9,8 @@ from corpus.readers.reader import Paths, read_all
 from corpus.readers.report import Report
 from corpus.text.records import Record
 
+AS_PREDICTIONS = {"read_as": PREDICTIONS, "answers": ""}
+
 
 def read_predictions(
     paths: Paths, *, columns: Columns | None = None, report: Report | None = None
@@ -17,7 +19,7 @@ def read_predictions(
 
     Of Label Studio's tasks it takes the predictions, and not the annotations.
     """
-    columns = {**(columns or {}), "read_as": PREDICTIONS, "answers": ""}
+    columns = {**(columns or {}), **AS_PREDICTIONS}
     context = ReadContext(columns, report or Report(echo=True), keeps_withheld=True)
     yield from read_all(paths, context, look_ahead=False)
     versions, chosen = list(context.model_versions), columns.get("model_version")

@@ -161,7 +161,8 @@ def _as_the_user_says(record: Record, context: ReadContext) -> None:
     if record.status in UNDECIDED:
         record.status = None
     if context.read_as != "answers":
-        if model := record.predicted_by:
+        scored = any(each.confidence is not None for each in record.mentions)
+        if model := record.predicted_by or (scored and PurePath(context.report.file).name):
             # A model's output that is taken as gold still says where it came from.
             record.predicted_by, record.assisted_by = None, model
             for mention in record.mentions:

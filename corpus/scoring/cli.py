@@ -10,8 +10,8 @@ from corpus.base.options import build, command_options
 from corpus.base.progress import progress_bar
 from corpus.publish import labelled_sources
 from corpus.readers.context import Columns
-from corpus.readers.options import label_options
-from corpus.readers.reader import read
+from corpus.readers.options import PredictionOptions, columns_given, label_options
+from corpus.readers.predictions import read_predictions
 from corpus.readers.shards import spooled
 from corpus.scoring.metrics import paired_test
 from corpus.scoring.options import ScoreOptions
@@ -26,6 +26,7 @@ _LAYER = "layer:"
 @click.argument("gold")
 @click.argument("predicted")
 @command_options(ScoreOptions)
+@command_options(PredictionOptions)
 @label_options
 @click.option("--against", metavar="FILE", help="Another run, to compare by a paired test.")
 @json_option
@@ -36,6 +37,7 @@ def evaluate(
 
     PREDICTED may also be layer:NAME, one of that project's layers. Such a run is always kept.
     """
+    columns = {**columns, **columns_given({"model_version": given.pop("model_version")})}
     asked = build(ScoreOptions, given)
     if [gold, predicted, against].count("-") > 1 or (against and gold == "-"):
         raise Refusal("Standard input can be read only once. Name a file instead.")
@@ -77,7 +79,7 @@ def _score(gold: str, predicted: str, columns: Columns, asked: ScoreOptions) -> 
     with progress_bar("Scoring") as progress:
         return score(
             labelled_sources.labelled(gold, asked.split, columns=columns),
-            read(predicted, columns=columns),
+            read_predictions(predicted, columns=columns),
             lenient=asked.lenient,
             by=asked.by,
             allow_training=asked.allow_training,

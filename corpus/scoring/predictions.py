@@ -93,7 +93,10 @@ class Predictions:
             theirs, ours = (
                 ", ".join(map(repr, ids[:5])) for ids in (unknown, self.mismatches["missing"])
             )
-            raise Refusal(f"No prediction's id ({theirs}) is among the gold's ({ours}).")
+            raise Refusal(
+                f"No prediction's id ({theirs}) is among the gold's ({ours}). Output without ids"
+                " can be added to a project as a layer, which matches it by text."
+            )
         return self.mismatches
 
 

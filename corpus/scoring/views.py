@@ -32,7 +32,9 @@ class RunForm(inputs.ReadingForm):
     built_in = forms.ChoiceField(
         label="Geoparser", required=False, choices={"": "Its output, in a file", **runs.BUILT_IN}
     )
-    predicted = forms.FileField(required=False, help_text="In any format that a layer takes.")
+    predicted = forms.FileField(
+        required=False, help_text="With the gold’s ids. Output without ids can be added as a layer."
+    )
     release = forms.ChoiceField(label="Against", required=False)
     gold = forms.FileField(required=False, label="Gold file")
     place_labels = forms.CharField(
@@ -40,6 +42,9 @@ class RunForm(inputs.ReadingForm):
         max_length=2000,
         label="Labels that mark places",
         help_text="For files with labels that Geoloom does not know, separated by commas.",
+    )
+    other_labels = forms.CharField(
+        required=False, max_length=2000, label="Labels that mark no places"
     )
 
     def __init__(self, project: Project, *given: Any) -> None:
@@ -55,7 +60,7 @@ class RunForm(inputs.ReadingForm):
 
     def asked(self) -> dict[str, Any]:
         asked = dict(self.cleaned_data)
-        asked["place_labels"] = field_names(asked["place_labels"])
+        asked |= {name: field_names(asked[name]) for name in ("place_labels", "other_labels")}
         if asked["built_in"].startswith(_LAYER):
             asked["layer"] = asked.pop("built_in").removeprefix(_LAYER)
         if asked["release"] == _FILE:

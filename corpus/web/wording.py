@@ -9,6 +9,8 @@ from corpus.base.options import Option, options_of
 from corpus.readers.options import KINDS, FileOptions, ImportOptions, KindOptions, PredictionOptions
 
 _FLAG = re.compile(rf"(?<![\w-])(--[a-z]+(?:-[a-z]+)*)(?:(?<=--as) ({'|'.join(KINDS)})\b)?")
+# Any other option that a sentence has just described in words.
+_ASIDE = re.compile(r" \((--[a-z]+(?:-[a-z]+)*)\)")
 _FOLDERS = re.compile(r"""(?<![^\s'"(])(/[^/\s'"]{1,100})(?:/[^/\s'"]+)*/(?=[^/\s'"])""")
 
 
@@ -21,7 +23,7 @@ def for_page(text: str) -> str:
         choice = KINDS[flag[2]].partition(":")[0] if flag[2] else ""
         return f"“{option.label}: {choice}”" if choice else f"“{option.label}”"
 
-    return _FLAG.sub(field, without_folders(str(text)))
+    return _ASIDE.sub("", _FLAG.sub(field, without_folders(str(text))))
 
 
 def for_api(text: str) -> str:
@@ -32,7 +34,8 @@ def for_api(text: str) -> str:
             return flag[0]
         return f"{option.name}={flag[2]}" if flag[2] else option.name
 
-    return _FLAG.sub(field, without_folders(text))
+    text = _FLAG.sub(field, without_folders(text))
+    return _ASIDE.sub(lambda aside: f" ({aside[1][2:].replace('-', '_')})", text)
 
 
 def without_folders(text: str) -> str:

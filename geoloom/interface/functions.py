@@ -279,8 +279,8 @@ def evaluate(
     asked = build(ScoreOptions, checked([ScoreOptions], given))
     with as_command():
         truth, run = (
-            read_posts(path_of(each) if isinstance(each, str) else each, reading)
-            for each in (gold, predicted)
+            read_posts(path_of(each) if isinstance(each, str) else each, reading, predicted=is_run)
+            for each, is_run in ((gold, False), (predicted, True))
         )
         report = score(
             truth, run, lenient=asked.lenient, by=asked.by, allow_training=asked.allow_training

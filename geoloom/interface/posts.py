@@ -20,6 +20,7 @@ from corpus.publish import labelled_sources
 from corpus.readers.columns import Columns, find_columns
 from corpus.readers.context import ReadContext
 from corpus.readers.options import FileOptions, GoldOptions, columns_given
+from corpus.readers.predictions import AS_PREDICTIONS, read_predictions
 from corpus.readers.reader import listed_files, read, read_once
 from corpus.readers.report import Problem, Report
 from corpus.readers.streams import HEAD_BYTES, File
@@ -53,6 +54,7 @@ def read_posts(
     *,
     split: str = "test",
     ignore: Sequence[str] = (),
+    predicted: bool = False,
     check: Check = lambda records, report: records,
     of_text: Callable[[Any], dict[str, Any]] = lambda text: {"text": text},
 ) -> list[Record]:
@@ -60,7 +62,7 @@ def read_posts(
     given = dict(reading)
     split = checked_value(options_of(ScoreOptions, "split")[0], given.pop("split", split))
     columns = columns_given(checked([FileOptions, GoldOptions], given))
-    columns |= dict.fromkeys(ignore, "")
+    columns |= dict.fromkeys(ignore, "") | (AS_PREDICTIONS if predicted else {})
     report = _Problems()
     if (table := _table_rows(posts, columns)) is not None:
         items = table
@@ -115,6 +117,8 @@ def _listed(posts: Any) -> list[Any]:
 
 def _from_files(paths: list[Any], split: str, columns: Columns, report: Report) -> Iterator[Record]:
     names = [str(path_of(path)) for path in paths]
+    if AS_PREDICTIONS.items() <= columns.items():
+        return read_predictions(names, columns=columns, report=report)
     if len(names) > 1:
         return read(names, columns=columns, report=report)
     # This refuses a missing file, whose name would otherwise be looked up among the projects.

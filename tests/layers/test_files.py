@@ -5,6 +5,7 @@ import pytest
 from annotate.geocoding.study_areas import set_area
 from corpus.base.errors import Refusal
 from corpus.ingest.storage import store as store_messages
+from corpus.jobs import queue
 from corpus.layers import catalogue, matching, store
 from corpus.layers.files import file_job
 from corpus.models import Answer, Mention, Prediction, Status
@@ -127,3 +128,33 @@ def test_nothing_is_written_to_a_deleted_layer(project, tmp_path):
 
     with pytest.raises(Refusal, match="has been deleted"):
         store.write(layer, {project.messages.last().pk: []})
+
+
+def test_a_second_file_never_replaces_one_that_is_waiting(project, tmp_path):
+    add_texts(project, "Flood in Paris")
+    path = str(write(tmp_path / "part.jsonl", [record("0", "Flood in [Paris]")]))
+    queue.start(file_job(project, "mine", [path], {}))
+
+    with pytest.raises(Refusal, match="still waiting"):
+        file_job(project, "mine", [path, path], {})
+
+
+def test_a_pipelines_single_tokens_are_refused_and_not_all_taken_for_places(project, tmp_path):
+    add_texts(project, "Obama visits Paris")
+    token = {"entity": "B-PER", "score": 0.9, "index": 1, "word": "Obama", "start": 0, "end": 5}
+    path = tmp_path / "tokens.jsonl"
+    path.write_text(json.dumps({"text": "Obama visits Paris", "entities": [token]}))
+
+    assert "aggregation_strategy" in finished(file_job(project, "mine", [str(path)], {})).error
+
+
+def test_a_withdrawal_erases_a_quote_with_an_apostrophe_and_any_jobs_form(project, tmp_path):
+    add_texts(project, "in #Coeur d'Alene")
+    job = add_file(project, tmp_path, [record("0", "in [#Coeur d'Alene]")])
+    assert "Alene" in str(job.report)
+    error = "a.csv has no text column (found: in Coeur d'Alene, x)."
+    project.jobs.create(kind="score_parser", arguments={}, state="failed", error=error, form=error)
+
+    withdraw(project, ["0"])
+
+    assert "Alene" not in str(list(project.jobs.values()))

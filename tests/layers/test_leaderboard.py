@@ -1,9 +1,12 @@
+import json
+
 from corpus.ingest.storage import store as store_messages
 from corpus.layers import catalogue, store
 from corpus.models import Influence
 from corpus.scoring.runs import scoring_job
+from geoloom import evaluate
 from tests.layers.making import add_file, finished, run
-from tests.publishing.corpora import PARIS, fires, record, release
+from tests.publishing.corpora import PARIS, fires, record, release, write
 from tests.support.projects import api_client
 
 
@@ -68,3 +71,35 @@ def test_an_llm_is_not_scored_on_its_own_examples(project, llm):
     score(project, None, layer="mine")
 
     assert project.evaluations.get().report["messages"] == 17
+
+
+def test_a_model_is_not_blamed_for_a_deleted_layer_of_the_same_name(project, manager, tmp_path):
+    store_messages(project, [record("a", "quiet night", assisted_by="mine")])
+    made = release(project, fires(6))
+    run(project, "mine")
+    store.record_influence([project.layers.get()], Influence.Way.SUGGESTIONS)
+    catalogue.delete(project.layers.get())
+    add_file(project, tmp_path, fires(6), "mine")
+
+    score(project, made, layer="mine")
+
+    assert board(manager)["mine"]["helped_make_gold"] == []
+
+
+def test_every_way_of_scoring_a_label_studio_file_takes_its_predictions(geoloom):
+    def result(start, end):
+        value = {"start": start, "end": end, "labels": ["LOC"]}
+        return [{"type": "labels", "from_name": "label", "to_name": "text", "value": value}]
+
+    task = {
+        "id": 1,
+        "data": {"id": "a", "text": "Flood in Paris"},
+        "annotations": [{"ground_truth": True, "result": result(9, 14)}],
+        "predictions": [{"model_version": "m", "result": result(0, 5)}],
+    }
+    (predicted := geoloom.folder / "tasks.json").write_text(json.dumps([task]))
+    gold = write(geoloom.folder / "gold.jsonl", [record("a", "Flood in [Paris]")])
+
+    printed = json.loads(geoloom("evaluate", gold, predicted, "--json").stdout)
+
+    assert printed["f1"] == evaluate(gold, predicted)["f1"] == 0

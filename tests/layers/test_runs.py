@@ -13,7 +13,7 @@ from corpus.jobs import queue, runner
 from corpus.layers import runs, store
 from corpus.store.withdrawal import withdraw
 from tests.crowds.stand_in import Reply
-from tests.geoparser.llm_stand_in import TOKENS_A_CALL
+from tests.geoparser.llm_stand_in import TOKENS_A_CALL, capitalised
 from tests.layers.making import add_texts, finished, found, run
 from tests.publishing.corpora import PARIS_TEXAS, fires, record, write
 from tests.support.projects import api_client
@@ -178,3 +178,21 @@ def test_from_a_file_and_a_run_to_a_score_a_backup_and_a_deletion(geoloom, tmp_p
     [listed] = json.loads(geoloom("layer", "list", "fires", "--json").stdout)
     assert (listed["name"], listed["messages"], listed["evidence"]) == ("own", 3, False)
     assert geoloom("layer", "export", "fires", "own").stdout == exported
+
+
+def test_a_run_that_stored_nothing_goes_on_with_its_own_model_and_asks_again(project, llm):
+    add_texts(project, "Flood in Paris")
+
+    def no_credit(post):
+        raise Reply(402, {"error": {"message": f"No credit for: {post}"}})
+
+    llm.model = no_credit
+    failed = run(project, recogniser="llm")
+    llm.model = lambda post: "I cannot say."
+    assert (failed.state, run(project).report["added"]) == ("failed", 0)
+    llm.model = capitalised
+
+    assert run(project).report["layer"]["model"] == "llm:tiny"
+    assert "Paris" in found(project)["0"]
+    withdraw(project, ["0"])
+    assert not project.jobs.filter(error__contains="Paris")

@@ -87,6 +87,7 @@ def test_a_refused_form_comes_back_as_it_was_typed(live_server, new_page, manage
     [
         ("Name it with --text-field.", "Name it with “Text”.", "Name it with text_field."),
         ("--as gold takes it", "“Read it as: Gold” takes it", "read_as=gold takes it"),
+        ("Allow the skew (--allow-skew).", "Allow the skew.", "Allow the skew (allow_skew)."),
         ("Use --sheet or --nonsense", "Use “Sheet to read” or --nonsense", None),
         ("No space left: '/tmp/a/b/posts.csv'", "No space left: 'posts.csv'", None),
         ("See https://example.org/tmp/a and/or /projects/floods/x", None, None),

@@ -41,8 +41,11 @@ class LlmRecogniser:
         with open_cache() as cache:
 
             def answered(passage: str, names: list[str] | None) -> None:
-                answer = Answer(None) if names is None else Answer(*spans_of(passage, names))
-                answers[passage] = answer
+                if names is None:
+                    # Not cached, so that the next run asks again.
+                    answers[passage] = Answer(None)
+                    return
+                answers[passage] = answer = Answer(*spans_of(passage, names))
                 for text in new[passage]:
                     cache.put(text, self._asker + passage, answer)
 

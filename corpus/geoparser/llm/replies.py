@@ -11,8 +11,8 @@ from corpus.text.records import Span
 from corpus.text.tokens import tokenize
 
 LONGEST_NAME = 100
-# In any letter case, a shorter name would be found in too many hashtags by chance.
-_SHORTEST_IN_HASHTAG = 4
+# In another letter case, a shorter name is too often another word, as "US" is "us".
+_SHORTEST_IN_ANY_CASE = 4
 _THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _FENCED_LIST = re.compile(r"\A\s*(?:```\w*\s*)?(?=\[)")
 _ANSWER = re.compile(r'\{\s*"places"\s*:\s*(?=\[)')
@@ -81,11 +81,14 @@ def _occurrences(text: str, tokens: Sequence[Span], name: str) -> list[list[Span
     ways: list[list[Span]] = [[], [], [], []]
     for start, end in _matches(text, name):
         word = starts[bisect_right(starts, start) - 1]
-        in_hashtag = text[word - 1 : word] == "#" and len(name) >= _SHORTEST_IN_HASHTAG
-        same_case = text[start:end].split() == name.split()
+        sign, same_case = text[word - 1 : word], text[start:end].split() == name.split()
+        if not (same_case or len(name) >= _SHORTEST_IN_ANY_CASE):
+            continue
+        cuts_letters = text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()
         if word == start and end in ends:
             ways[0 if same_case else 1].append((start, end))
-        elif same_case or in_hashtag:
+        # In scripts without capitals, particles join the name. Elsewhere, "Indiana" is not "India".
+        elif sign == "#" or name.lower() == name.upper() or not cuts_letters:
             ways[2 if same_case else 3].append((start, end))
     return ways
 

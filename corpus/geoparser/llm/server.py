@@ -17,7 +17,8 @@ _SET_UP = (
     " http://127.0.0.1:8080/v1, GEOLOOM_LLM_MODEL to the model's name, and GEOLOOM_LLM_KEY if the"
     " server wants a key."
 )
-_REJECTED = (400, 413, 422)
+# A moderation filter may answer 403.
+_REJECTED = (400, 403, 413, 422)
 _PASSING = (408, 409, 425, 429)
 
 
@@ -125,7 +126,8 @@ def call(client: httpx.Client, server: Server, body: dict[str, Any]) -> Reply | 
         wait = response.headers.get("Retry-After", "")
         return Busy(f"{status} {response.reason_phrase}", int(wait) if wait.isdecimal() else 0)
     raise Refusal(
-        f"The LLM at {server.address} answered: {reason}\n"
+        # In quotes, as all that may repeat a post's words, for a withdrawal to erase.
+        f"The LLM at {server.address} answered: {reason!r}\n"
         "Check its address, the model's name, the key and the account's credit."
     )
 

@@ -20,7 +20,7 @@ _FIELDS = frozenset(MentionRecord.__struct_fields__)
 _SYNONYMS = {
     "start": "startoffset startchar begin",
     "end": "endoffset endchar",
-    "label": "labels type entitygroup entitytype",
+    "label": "labels type entity entitygroup entitytype",
     "geonames_id": "geonameid geonames geoname",
     "lat": "latitude",
     "lon": "lng long longitude",
@@ -33,6 +33,7 @@ _SYNONYMS = {
 _NAMES = {name: field for field, names in _SYNONYMS.items() for name in names.split()}
 _NAMES |= {plain(field): field for field in _FIELDS}
 _USER_KEYS = {"username", "screenname", "userid", "handle", "did", "acct", "idstr", "user"}
+_TOKEN_KEYS = {"entity", "index", "word"}
 _OSM_TYPES = {"n": "node", "w": "way", "r": "relation"}
 _OSM_ID = re.compile(
     r"(?i)(?:.*openstreetmap\.org/)?(node|way|relation|[nwr])[/ :]?([1-9]\d{0,11})/?"
@@ -123,6 +124,11 @@ def _is_place(mark: MentionRecord, context: ReadContext, rule: Callable[[str], b
 
 
 def _renamed(given: dict[str, Any], context: ReadContext) -> dict[str, Any]:
+    if given.keys() >= _TOKEN_KEYS:
+        raise ValueError(
+            "they are pieces of words from a transformers pipeline; run it with"
+            ' aggregation_strategy="first"'
+        )
     renamed, unknown = {}, []
     for key, value in given.items():
         if (field := _NAMES.get(plain(str(key)))) and (key == field or field not in given):
