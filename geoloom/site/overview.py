@@ -19,15 +19,6 @@ from corpus.web import access
 from corpus.web.access import Access, UserRequest, page
 
 WORTH_A_LOOK = 0.25
-MEANINGS = {
-    Status.TAGGING: "With the crowd",
-    Status.DISPUTED: "No majority",
-    Status.ALTERNATES: "Finding candidates",
-    Status.GEOCODING: "With the experts",
-    Status.RECONCILING: "Experts differ",
-    Status.FLAGGED: "For a ruling",
-    Status.COMPLETE: "In the corpus",
-}
 
 
 @dataclass(frozen=True)
@@ -107,7 +98,9 @@ def overview(request: UserRequest, project: Project) -> HttpResponse:
         "counts": counts,
         "total": sum(counts.values()),
         "statuses": [
-            (status.value, counts[status], meaning) for status, meaning in MEANINGS.items()
+            (status.value, counts[status], status.label)
+            for status in Status
+            if status != Status.WITHDRAWN
         ],
         "steps": next_steps(project, request.user, counts, manager),
         "jobs": project.jobs.filter(parent=None, state__in=Job.ACTIVE)[:5] if manager else [],

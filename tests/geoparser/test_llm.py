@@ -217,7 +217,7 @@ def test_a_mistake_in_the_environment_is_named_without_the_key(llm, monkeypatch,
 def test_a_redirect_is_not_followed_and_another_kind_of_server_is_named(llm):
     llm.refuse("chat", Reply(307, {}, {"Location": f"{llm.url}/v1/chat/completions"}))
     llm.refuse("chat", Reply(200, "<html>"), skip=1)
-    for said in ("answered: 307", "does not answer as an OpenAI-compatible"):
+    for said in ("answered: '307", "does not answer as an OpenAI-compatible"):
         with pytest.raises(geoloom.Refusal, match=said):
             names(FIRES[0])
     assert not llm.posts
