@@ -156,7 +156,8 @@ def fit_history(given: list[Exam]) -> Network:
             (Ranker(model.knowledge, estimator.questions), xyz[rows])
             for rows, estimator in estimators(model, known)
         ]
-    return fit_chances(parts, partial(paper.cluster_inputs, most=3), RADII_KM, 300)
+    # These are few authors, whom a longer fit would learn by heart.
+    return fit_chances(parts, partial(paper.cluster_inputs, most=3), RADII_KM, 60)
 
 
 def orders(records: list[Record], chance: np.random.Generator) -> Iterator[NDArray]:

@@ -27,7 +27,8 @@ PARTS_MIXED = 8
 CHECK_EVERY = 5
 HIDDEN, GATE_HIDDEN = 48, 16
 # The most passes over its rows for a network that sets out from the shipped weights.
-MOST_PASSES = 15
+# More make it too sure of later posts, but Adam needs some steps to settle.
+MOST_PASSES, FEWEST_STEPS = 4, 100
 # With fewer messages, fitting all of a network's weights does more harm than good.
 FEW = 2000
 # The gate learns from a part at each step, and so from no more parts than this.
@@ -209,4 +210,4 @@ def _fitted(
         return fit(Network.blank(limits, *shape), learn, checks, steps)
     both = np.concatenate([limits, start.limits])
     start = replace(start, limits=np.array([both.min(0), both.max(0)]))
-    return fit(start, learn, checks, min(steps, MOST_PASSES * len(learn)))
+    return fit(start, learn, checks, min(steps, max(MOST_PASSES * len(learn), FEWEST_STEPS)))
