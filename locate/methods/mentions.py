@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from corpus.base.chunks import weighed_chunks
 from corpus.gazetteer.gazetteer import LEXICON_AMONG
+from corpus.gazetteer.index.embedded import drop_pages
 from corpus.gazetteer.index.place_arrays import Kind, PlaceArray
 from corpus.gazetteer.rank.names import MOST_PROFILE_PARTS
 from corpus.gazetteer.service import open_gazetteer
@@ -87,9 +88,10 @@ def read_places(texts: Sequence[str], languages: Sequence[str]) -> NDArray:
 
 
 def unload() -> None:
-    """Free the recogniser's largest tables, about 60 MB. They load again when next needed."""
+    """Free the geoparser's largest tables, about 120 MB. They load again when next needed."""
     for loader in (vocabulary, load_names, zipf_values):
         loader.cache_clear()
+    drop_pages()
 
 
 def of_texts(readings: NDArray, rows: NDArray) -> NDArray:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 import numpy as np
@@ -30,10 +31,19 @@ from corpus.gazetteer.places import About, PlaceColumns, as_columns
 Postings = list[tuple[str, int]]
 """A place's terms, and how many places come before it under each."""
 
+_maps: WeakSet[mmap.mmap] = WeakSet()
+
 
 def _mapped(path: Path) -> mmap.mmap:
     with path.open("rb") as file:
-        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        _maps.add(mapped := mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+    return mapped
+
+
+def drop_pages() -> None:
+    """Take what was read of the open indexes out of this process's memory. They stay readable."""
+    for mapped in list(_maps):
+        mapped.madvise(mmap.MADV_DONTNEED)
 
 
 def mapped_if_there(path: Path) -> Any:
