@@ -1,6 +1,6 @@
 """What Geoloom knows of a language: how its words inflect, and its generic words for places.
 
-All of it is data in `language_data/`, described in docs/languages.md. Words are compared by their
+All of it is data in `language_data/`; see docs/architecture.md. Words are compared by their
 `name_key`. A language without data has no endings and no generic words, and works all the same.
 """
 
