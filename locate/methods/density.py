@@ -4,12 +4,8 @@ The paper splats message by message. Here each leaf's Gaussian is computed once 
 as the term was used in that leaf. Maps are sparse, in strips of neighbouring leaves.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import njit, types
-from numba.extending import intrinsic
+from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
@@ -76,7 +72,7 @@ def build_maps(
     rows = np.empty(np.minimum(most, strips).sum(), MAP)
     sizes = np.zeros(len(counts.keys), np.int64)
     times = counts.rows["count"].astype(np.float32)
-    parts = frozen(kernel.indptr), frozen(kernel.indices), frozen(kernel.data.ravel())
+    parts = frozen(kernel.indptr), frozen(kernel.indices), frozen(kernel.data[:, 0])
     _splat(frozen(counts.starts), leaves, times, *parts, strips, most, rows, sizes)
     return KeyedRows.sized(counts.keys, sizes, rows[: sizes.sum()])
 
@@ -151,29 +147,6 @@ def _chords(
         starts[leaf + 1] = written
 
 
-@intrinsic
-def _add_strip(_: Any, surface: Any, strip: Any, kernel: Any, part: Any, times: Any) -> Any:
-    """Add a multiple of one strip to another. Numba would not use vector instructions."""
-
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        lanes = ir.VectorType(ir.FloatType(), STRIP)
-
-        def address(argument: int) -> Any:
-            array = context.make_array(signature.args[argument])(context, builder, values[argument])
-            return builder.gep(
-                builder.bitcast(array.data, lanes.as_pointer()), [values[argument + 1]]
-            )
-
-        factors = ir.Constant(lanes, None)
-        for lane in range(STRIP):
-            factors = builder.insert_element(factors, values[4], ir.IntType(32)(lane))
-        added = builder.fmul(builder.load(address(2), align=4), factors, flags=["contract"])
-        total = builder.fadd(builder.load(address(0), align=4), added, flags=["contract"])
-        builder.store(total, address(0), align=4)
-
-    return types.void(surface, types.int64, kernel, types.int64, types.float32), emit
-
-
 @njit(cache=True, nogil=True, fastmath=True)
 def _splat(
     starts: NDArray,
@@ -201,7 +174,9 @@ def _splat(
                 touched[count] = strip
                 count += touched_by[strip] != term
                 touched_by[strip] = term
-                _add_strip(surface, strip, kernel, part, here)  # type: ignore[call-arg]
+                # With the constant STRIP as its bound, this loop would get no vector instructions.
+                for lane in range(kernel.shape[1]):
+                    surface[strip, lane] += here * kernel[np.uint64(part), lane]
             uses, here = uses + here, np.float32(0)
         low = high = np.float32(0)
         for number in range(count):
