@@ -53,29 +53,83 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.RenameField(
+        migrations.RenameField("job", "function", "kind"),
+        migrations.CreateModel(
+            name="Influence",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("model", models.TextField()),
+                (
+                    "way",
+                    models.CharField(
+                        choices=[
+                            ("suggestions", "experts accepted or corrected its suggestions"),
+                            ("policy", "the adaptive policy weighed it"),
+                            ("doubt", "it helped to choose the messages that experts reviewed"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("since", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Layer",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=50)),
+                ("model", models.TextField()),
+                ("recipe", models.JSONField(null=True)),
+                ("evidence", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Prediction",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("spans", models.JSONField()),
+                ("mentions", models.JSONField(null=True)),
+                ("learnt", models.BooleanField(db_default=False)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Weighting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("weights", models.JSONField()),
+            ],
+        ),
+        migrations.AddField(
             model_name="job",
-            old_name="function",
-            new_name="kind",
+            name="by_command",
+            field=models.BooleanField(db_default=False),
         ),
-        migrations.AlterField(
-            model_name="project",
-            name="agreement",
-            field=models.DecimalField(
-                decimal_places=4,
-                default=Decimal("0.7"),
-                help_text="The share of workers who must agree on every word.",
-                max_digits=5,
-                validators=[
-                    django.core.validators.MinValueValidator(Decimal("0.5001")),
-                    django.core.validators.MaxValueValidator(1),
-                ],
-            ),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="name",
-            field=models.CharField(blank=True, default="", max_length=120),
+        migrations.AddField(
+            model_name="job",
+            name="form",
+            field=models.JSONField(null=True),
         ),
         migrations.AddField(
             model_name="mention",
@@ -109,6 +163,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="mention",
+            name="proposed_by",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="mention",
             name="radius_km",
             field=models.FloatField(null=True),
         ),
@@ -119,8 +178,54 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="message",
+            name="assisted_by",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="front",
+            field=models.BigIntegerField(db_default=0),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="handle",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
             name="meta",
             field=models.JSONField(null=True),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="original_author",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="original_handle",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="original_id",
+            field=models.TextField(db_default=""),
+        ),
+        migrations.AddField(
+            model_name="message",
+            name="weight",
+            field=models.FloatField(null=True),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="labels",
+            field=models.CharField(
+                blank=True,
+                default="",
+                help_text="Experts give each mention one. List yours with commas, or write “types” for country, town, road and so on, or “uses” for literal, metonymic and demonym.",
+                max_length=1000,
+                verbose_name="mention labels",
+            ),
         ),
         migrations.AddField(
             model_name="project",
@@ -130,6 +235,136 @@ class Migration(migrations.Migration):
                 default="",
                 help_text="Workers are addressed in it, and a message that states no language is taken to be in it.",
                 max_length=40,
+            ),
+        ),
+        migrations.AddField(
+            model_name="project",
+            name="reordered",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="last_front",
+            field=models.BigIntegerField(db_default=-4611686018427387904),
+        ),
+        migrations.AddField(
+            model_name="worker",
+            name="last_front_reopened",
+            field=models.BigIntegerField(db_default=0),
+        ),
+        migrations.AlterField(
+            model_name="message",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                default="tagging",
+                max_length=12,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="agreement",
+            field=models.DecimalField(
+                decimal_places=4,
+                default=Decimal("0.7"),
+                help_text="The share of workers who must agree on every word.",
+                max_digits=5,
+                validators=[
+                    django.core.validators.MinValueValidator(Decimal("0.5001")),
+                    django.core.validators.MaxValueValidator(1),
+                ],
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="experts",
+            field=models.PositiveSmallIntegerField(
+                choices=[(2, "Two, blind"), (1, "One"), (0, "None: spans only")],
+                default=2,
+                help_text="With 0, the corpus holds spans only, without places.",
+                verbose_name="experts per message",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="min_answers",
+            field=models.PositiveSmallIntegerField(
+                default=5,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(50),
+                ],
+                verbose_name="answers per message",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="name",
+            field=models.CharField(blank=True, default="", max_length=120),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="per_task",
+            field=models.PositiveSmallIntegerField(
+                default=2,
+                validators=[
+                    django.core.validators.MinValueValidator(1),
+                    django.core.validators.MaxValueValidator(20),
+                ],
+                verbose_name="messages per task",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="project",
+            name="slug",
+            field=models.SlugField(
+                error_messages={"invalid": "Use only letters, digits, - and _, as in floods-2026."},
+                help_text="Used in links and commands.",
+                unique=True,
+                verbose_name="short name",
+            ),
+        ),
+        migrations.AlterField(
+            model_name="statuschange",
+            name="new",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                max_length=12,
+            ),
+        ),
+        migrations.AlterField(
+            model_name="statuschange",
+            name="old",
+            field=models.CharField(
+                choices=[
+                    ("tagging", "With the crowd"),
+                    ("disputed", "No majority"),
+                    ("alternates", "Finding candidates"),
+                    ("geocoding", "With the experts"),
+                    ("reconciling", "Experts differ"),
+                    ("flagged", "For a ruling"),
+                    ("complete", "In the corpus"),
+                    ("withdrawn", "Withdrawn"),
+                ],
+                max_length=12,
             ),
         ),
         migrations.CreateModel(
@@ -161,34 +396,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "indexes": [models.Index(fields=["project", "id"], name="bar_order")],
-            },
-        ),
-        migrations.AddField(
-            model_name="job",
-            name="by_command",
-            field=models.BooleanField(db_default=False),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="handle",
-            field=models.TextField(db_default=""),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="original_author",
-            field=models.TextField(db_default=""),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="original_handle",
-            field=models.TextField(db_default=""),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="original_id",
-            field=models.TextField(db_default=""),
         ),
         migrations.CreateModel(
             name="Import",
@@ -271,27 +478,6 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="project",
-            name="labels",
-            field=models.CharField(
-                blank=True,
-                default="",
-                help_text="Experts give each mention one. List yours with commas, or write “types” for country, town, road and so on, or “uses” for literal, metonymic and demonym.",
-                max_length=1000,
-                verbose_name="mention labels",
-            ),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="experts",
-            field=models.PositiveSmallIntegerField(
-                choices=[(2, "Two, blind"), (1, "One"), (0, "None: spans only")],
-                default=2,
-                help_text="With 0, the corpus holds spans only, without places.",
-                verbose_name="experts a message",
-            ),
-        ),
-        migrations.AddField(
             model_name="revision",
             name="added_by",
             field=models.ForeignKey(
@@ -301,66 +487,6 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to="corpus.import",
             ),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="slug",
-            field=models.SlugField(
-                error_messages={"invalid": "Use only letters, digits, - and _, as in floods-2026."},
-                help_text="Used in links and commands.",
-                unique=True,
-                verbose_name="short name",
-            ),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="weight",
-            field=models.FloatField(null=True),
-        ),
-        migrations.AddField(
-            model_name="mention",
-            name="proposed_by",
-            field=models.TextField(db_default=""),
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="assisted_by",
-            field=models.TextField(db_default=""),
-        ),
-        migrations.AddField(
-            model_name="revision",
-            name="weighed_by",
-            field=models.JSONField(null=True),
-        ),
-        migrations.AddField(
-            model_name="job",
-            name="form",
-            field=models.JSONField(null=True),
-        ),
-        migrations.CreateModel(
-            name="Weighting",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("weights", models.JSONField()),
-                (
-                    "sample",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="weighting",
-                        to="corpus.sample",
-                    ),
-                ),
-            ],
-        ),
-        migrations.AddField(
-            model_name="message",
-            name="front",
-            field=models.BigIntegerField(db_default=0),
         ),
         migrations.AddIndex(
             model_name="message",
@@ -379,120 +505,72 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
-            model_name="worker",
-            name="last_front",
-            field=models.BigIntegerField(db_default=-4611686018427387904),
+            model_name="influence",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="influences",
+                to="corpus.project",
+            ),
         ),
         migrations.AddField(
-            model_name="worker",
-            name="last_front_reopened",
-            field=models.BigIntegerField(db_default=0),
+            model_name="layer",
+            name="project",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="layers",
+                to="corpus.project",
+            ),
         ),
-        migrations.CreateModel(
-            name="Layer",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=50)),
-                ("model", models.TextField()),
-                ("recipe", models.JSONField(null=True)),
-                ("evidence", models.BooleanField(default=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="layers",
-                        to="corpus.project",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="layer",
+            name="user",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to=settings.AUTH_USER_MODEL,
+            ),
         ),
-        migrations.CreateModel(
-            name="Prediction",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("spans", models.JSONField()),
-                ("mentions", models.JSONField(null=True)),
-                ("learnt", models.BooleanField(db_default=False)),
-                (
-                    "layer",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="predictions",
-                        to="corpus.layer",
-                    ),
-                ),
-                (
-                    "message",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="predictions",
-                        to="corpus.message",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="prediction",
+            name="layer",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="predictions",
+                to="corpus.layer",
+            ),
         ),
-        migrations.CreateModel(
-            name="Influence",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("name", models.CharField(max_length=50)),
-                ("model", models.TextField()),
-                (
-                    "way",
-                    models.CharField(
-                        choices=[
-                            ("suggestions", "experts accepted or corrected its suggestions"),
-                            ("policy", "the adaptive policy weighed it"),
-                            ("doubt", "it helped to choose the messages that experts reviewed"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("since", models.DateTimeField(auto_now_add=True)),
-                (
-                    "project",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="influences",
-                        to="corpus.project",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("project", "name", "model", "way"), name="one_influence"
-                    )
-                ],
-            },
+        migrations.AddField(
+            model_name="prediction",
+            name="message",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="predictions",
+                to="corpus.message",
+            ),
+        ),
+        migrations.AddField(
+            model_name="weighting",
+            name="sample",
+            field=models.OneToOneField(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="weighting",
+                to="corpus.sample",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="bar",
+            index=models.Index(fields=["project", "id"], name="bar_order"),
+        ),
+        migrations.AddConstraint(
+            model_name="influence",
+            constraint=models.UniqueConstraint(
+                fields=("project", "name", "model", "way"), name="one_influence"
+            ),
         ),
         migrations.AddConstraint(
             model_name="layer",
@@ -501,101 +579,6 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="prediction",
             constraint=models.UniqueConstraint(fields=("layer", "message"), name="one_prediction"),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="experts",
-            field=models.PositiveSmallIntegerField(
-                choices=[(2, "Two, blind"), (1, "One"), (0, "None: spans only")],
-                default=2,
-                help_text="With 0, the corpus holds spans only, without places.",
-                verbose_name="experts per message",
-            ),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="min_answers",
-            field=models.PositiveSmallIntegerField(
-                default=5,
-                validators=[
-                    django.core.validators.MinValueValidator(1),
-                    django.core.validators.MaxValueValidator(50),
-                ],
-                verbose_name="answers per message",
-            ),
-        ),
-        migrations.AlterField(
-            model_name="project",
-            name="per_task",
-            field=models.PositiveSmallIntegerField(
-                default=2,
-                validators=[
-                    django.core.validators.MinValueValidator(1),
-                    django.core.validators.MaxValueValidator(20),
-                ],
-                verbose_name="messages per task",
-            ),
-        ),
-        migrations.AlterField(
-            model_name="message",
-            name="status",
-            field=models.CharField(
-                choices=[
-                    ("tagging", "With the crowd"),
-                    ("disputed", "No majority"),
-                    ("alternates", "Finding candidates"),
-                    ("geocoding", "With the experts"),
-                    ("reconciling", "Experts differ"),
-                    ("flagged", "For a ruling"),
-                    ("complete", "In the corpus"),
-                    ("withdrawn", "Withdrawn"),
-                ],
-                default="tagging",
-                max_length=12,
-            ),
-        ),
-        migrations.AlterField(
-            model_name="statuschange",
-            name="new",
-            field=models.CharField(
-                choices=[
-                    ("tagging", "With the crowd"),
-                    ("disputed", "No majority"),
-                    ("alternates", "Finding candidates"),
-                    ("geocoding", "With the experts"),
-                    ("reconciling", "Experts differ"),
-                    ("flagged", "For a ruling"),
-                    ("complete", "In the corpus"),
-                    ("withdrawn", "Withdrawn"),
-                ],
-                max_length=12,
-            ),
-        ),
-        migrations.AlterField(
-            model_name="statuschange",
-            name="old",
-            field=models.CharField(
-                choices=[
-                    ("tagging", "With the crowd"),
-                    ("disputed", "No majority"),
-                    ("alternates", "Finding candidates"),
-                    ("geocoding", "With the experts"),
-                    ("reconciling", "Experts differ"),
-                    ("flagged", "For a ruling"),
-                    ("complete", "In the corpus"),
-                    ("withdrawn", "Withdrawn"),
-                ],
-                max_length=12,
-            ),
-        ),
-        migrations.RemoveField(
-            model_name="revision",
-            name="weighed_by",
-        ),
-        migrations.AddField(
-            model_name="project",
-            name="reordered",
-            field=models.BooleanField(default=False),
         ),
         migrations.RunPython(name_jobs),
         migrations.RunPython(record_samples),
