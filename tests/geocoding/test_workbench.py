@@ -321,7 +321,7 @@ def test_a_ruling_shows_a_name_that_only_the_second_expert_added(project, ana, b
 def test_enter_keeps_imported_gold_of_every_kind(project, ana, bench):
     message = add_gold(project, TEXT, GOLD)
     page = bench(ana)
-    expect(page.locator("#mentions li").first).to_contain_text(re.compile("Texas.*vague"))
+    expect(page.locator("#mentions li").first).to_contain_text(re.compile("Texas.*Vague"))
     press(page, "2")
     expect(page.locator("#guideline")).to_contain_text("The imported corpus has")
     press(page, "g")

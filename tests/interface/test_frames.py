@@ -62,7 +62,6 @@ def test_an_absent_library_is_named(monkeypatch):
 
 
 def test_a_map_has_points_or_shapes():
-    pytest.importorskip("geopandas", reason="pip install geopandas")
     points, shapes = (geoloom.to_geoframe(RESULTS, shapes=asked) for asked in (False, True))
 
     assert [each and (each.x, each.y) for each in points.geometry] == [

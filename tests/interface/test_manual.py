@@ -27,7 +27,6 @@ def test_the_tutorial_gives_what_it_shows(tmp_path, monkeypatch):
 
 
 def test_the_example_of_a_map():
-    pytest.importorskip("geopandas", reason="pip install geopandas")
     run("Tables and maps")
 
 

@@ -23,12 +23,11 @@ TEXT = f"Flood in Paris https://example.org/{LONG} " + "فيضان في الشا
 LEAVING = ("/audit/label/",)
 # A map's labels lie over a canvas, whose colours the checker cannot see.
 CHECKED = {"exclude": [[".leaflet-labels-pane"]]}
-# What a page says in its own words: not code, nor a user's text.
+# What a page says in its own words: not code, a user's text or the name of their model.
 PROSE = """() => {
   const main = document.body.cloneNode(true);
-  for (const each of main.querySelectorAll("code, pre, script, textarea, .post, #swagger-ui")) {
-    each.remove();
-  }
+  const others = "code, pre, script, textarea, .post, #swagger-ui, option[value^='spacy:']";
+  for (const each of main.querySelectorAll(others)) each.remove();
   return [...main.querySelectorAll("*")].flatMap((each) => [...each.childNodes])
     .filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data).join(" ");
 }"""

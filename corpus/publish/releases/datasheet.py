@@ -29,9 +29,9 @@ METHOD = (
     " Microblog/Twitter Geoparsers."
 )
 _CREDITS = {
-    GEONAMES: "Places with a geonames_id are from GeoNames (https://www.geonames.org), under the"
+    GEONAMES: "Places with a GeoNames id are from GeoNames (https://www.geonames.org), under the"
     " Creative Commons Attribution 4.0 licence (CC BY 4.0).",
-    OPENSTREETMAP: "Places with an osm_id are © OpenStreetMap contributors"
+    OPENSTREETMAP: "Places with an OpenStreetMap id are © OpenStreetMap contributors"
     " (https://www.openstreetmap.org/copyright), under the Open Database License 1.0 (ODbL,"
     " https://opendatacommons.org/licenses/odbl/1-0/), whatever the licence of the annotations."
     " Keep this notice with them. A database that you derive from them and use in public must be"
