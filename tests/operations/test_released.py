@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 import pytest
 
 from geoloom.pipeline import JOBS
+from scripts.keep_release import values_in
 from tests.operations.study import Caller, exported
 from tests.support.processes import wait_for
 
@@ -30,6 +31,8 @@ def check_records(geoloom, kept):
 
     expected = json.loads((kept / "expected.json").read_text())
     assert within(expected["records"], exported(geoloom, "--all", "--answers", slug="demo"))
+    for line, printed in expected.get("printed", {}).items():
+        assert within(printed, values_in(geoloom(*line.split()).stdout)), line
     return expected
 
 
