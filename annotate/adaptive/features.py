@@ -25,6 +25,9 @@ _CUES = {Generic.IN: Cue.IN, Generic.LINK: Cue.OF, Generic.PART: Cue.QUALIFIER}
 WordRates = list[tuple[int, int, float]]
 """Words, each with how likely a worker is to mark it, judged from the text alone."""
 
+Predictions = Mapping[str, Sequence[Span]]
+"""The spans that each layer found in a message, by its name. One that has not looked is absent."""
+
 
 class Opinion(Struct, array_like=True, frozen=True, gc=False):
     """What a layer that has earned a weight found in a message."""

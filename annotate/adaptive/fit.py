@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from annotate.adaptive.bars import RECENT, set_bars
 from annotate.adaptive.crowd import fit_layers, fit_marking, fit_skills
-from annotate.adaptive.features import Features, Outlook, VoteEvidence
-from annotate.adaptive.layer_weights import LayerWeights, Predictions
+from annotate.adaptive.features import Features, Outlook, Predictions, VoteEvidence
+from annotate.adaptive.layer_weights import LayerWeights
 from annotate.adaptive.policy import Example, PolicyModel, Weights, first_weights
 from annotate.adaptive.text_model import Floats, TextModel, Words, words_of
 from annotate.rules.ballots import Ballot

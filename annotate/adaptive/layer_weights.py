@@ -11,13 +11,9 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from annotate.adaptive.features import Opinion
+from annotate.adaptive.features import Opinion, Predictions
 from annotate.adaptive.text_model import Floats, Words, logistic
 from corpus.base import optimiser
-from corpus.text.records import Span
-
-Predictions = Mapping[str, Sequence[Span]]
-"""The spans that each layer found in a message, by its name. One that has not looked is absent."""
 
 # A weight counts once it is this many standard errors above nothing. Refits are many, and the
 # words of one name are no separate trials, so the usual two would let luck through.

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 
 from annotate.adaptive import schedule
 from annotate.adaptive.crowd import fit_layers, fit_marking, fit_skills
-from annotate.adaptive.features import Features
-from annotate.adaptive.layer_weights import Predictions
+from annotate.adaptive.features import Features, Predictions
 from annotate.adaptive.policy import Example, Weights
 from annotate.adaptive.replay import Replayed
 from annotate.adaptive.text_model import words_of

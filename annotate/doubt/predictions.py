@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from django.db.models import Count
 
-from annotate.adaptive.layer_weights import Predictions
+from annotate.adaptive.features import Predictions
 from annotate.rules.ballots import Ballot
 from corpus.layers import store
 from corpus.models import ACCEPTED, Influence, Mention, Message, Project

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Max
 from django.utils import timezone
 
-from annotate.adaptive.layer_weights import Predictions
+from annotate.adaptive.features import Predictions
 from annotate.adaptive.policy import Weights
 from annotate.decisions import CHUNK, chosen_by_policy, load_ballots, lock_messages, rules_of
 from annotate.doubt import predictions, versions

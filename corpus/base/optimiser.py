@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
 from threadpoolctl import threadpool_limits
 
 Floats = NDArray[np.float64]
@@ -19,6 +18,8 @@ def fit_weights(
 
     `scale` is about how far each weight will move. Steps in those units reach the end far sooner.
     """
+    # This takes a fifth of a second to load, and most callers only use weights.
+    from scipy.optimize import minimize
 
     def held(scaled: Floats) -> tuple[float, Floats]:
         moved = scaled * scale
