@@ -1,8 +1,9 @@
 """Running a recogniser on the messages that a layer has not looked at yet."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -153,10 +154,17 @@ def run_layer(
             f" is at {external.address}. Start the run again."
         )
     open_gazetteer(job.progress)
-    area = project_models.area_of(project)
+    parse = partial(
+        parsed_batches,
+        model=model,
+        cores=CORES,
+        language=project.language,
+        area=project_models.area_of(project),
+        external=external,
+    )
     layer = None
     try:
-        for batch in parsed_batches(run.records(), model, CORES, project.language, area, external):
+        for batch in run.batches(parse):
             # Not before, so that a run which fails at once leaves no empty layer.
             layer = layer or catalogue.layer_for(job, name, made.model, recipe)
             run.keep(layer, batch)
@@ -184,6 +192,10 @@ class _State(msgspec.Struct):
     last_key: int = 0
 
 
+class _Withdrawn(Exception):
+    """A message of the batch that the LLM is working through may no longer be sent."""
+
+
 class _Run:
     def __init__(
         self,
@@ -208,8 +220,17 @@ class _Run:
         self._given: deque[tuple[int, str]] = deque()
         self._tokens_saved = self.state.usage.tokens
 
-    def records(self) -> Iterator[Record]:
-        return islice(self._unseen(), self._total - self.state.seen)
+    def batches(
+        self, parse: Callable[[Iterator[Record]], Iterator[list[Record]]]
+    ) -> Iterator[list[Record]]:
+        while True:
+            try:
+                yield from parse(islice(self._unseen(), self._total - self.state.seen))
+                return
+            except _Withdrawn:
+                # The batch is read again. What has been answered then comes from the cache.
+                self.forget_withdrawn()
+                self._given.clear()
 
     def _unseen(self) -> Iterator[Record]:
         # A text is read shortly before it is sent, since it may be withdrawn at any time.
@@ -245,6 +266,8 @@ class _Run:
                 "A message that the LLM was shown as an example has been withdrawn, so the run"
                 " has stopped. Run it again to go on without that example."
             )
+        if self._withdrawn_texts():
+            raise _Withdrawn
 
     def checkpoint(self) -> bool:
         self._tokens_saved = self.state.usage.tokens
@@ -256,9 +279,11 @@ class _Run:
     def forget_withdrawn(self) -> None:
         """A reply may have reached the cache after its message's withdrawal had emptied that."""
         if self._uses_llm:
-            texts = dict(self._given)
-            standing = store.texts_of(list(texts))
-            cache.forget(text for pk, text in texts.items() if pk not in standing)
+            cache.forget(self._withdrawn_texts())
+
+    def _withdrawn_texts(self) -> list[str]:
+        standing = store.texts_of([pk for pk, _ in self._given])
+        return [text for pk, text in self._given if pk not in standing]
 
     def _show_progress(self) -> None:
         note = f"Looked at {self.state.seen:,} of {self._total:,} messages."

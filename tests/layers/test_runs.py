@@ -124,6 +124,18 @@ def test_a_withdrawal_empties_the_cache_even_during_a_run(project, llm, monkeypa
     assert (set(found(project)), cached()) == ({"2"}, 1)
 
 
+@pytest.mark.parametrize("gone", [0, 5])
+def test_a_run_goes_on_without_a_message_that_is_withdrawn(project, llm, monkeypatch, gone):
+    add_texts(project, *FIRES)
+    during_the_first_call(monkeypatch, lambda: withdraw(project, [str(gone)]))
+
+    assert run(project, recogniser="llm").state == "done"
+
+    others = [text for number, text in enumerate(FIRES) if number != gone]
+    assert llm.posts == [FIRES[0], *(text for text in others if text != FIRES[0])]
+    assert len(found(project)) == cached() == len(others)
+
+
 def test_a_withdrawn_example_is_not_sent_again(project, llm, monkeypatch):
     add_texts(project, *FIRES)
     store_messages(project, [record("settled", "stuck at [Mill Lane]")])
