@@ -67,20 +67,20 @@ def row(label: str, scores: dict[str, float]) -> list[str]:
 
 
 def cross_validated(corpora: dict[str, list[Record]]) -> list[list[str]]:
-    """The untrained weights are refitted for each fold, so none has seen what it is scored on."""
+    """The built-in weights are refitted for each fold, so none has seen what it is scored on."""
     others = [lesson(name, records) for name, records in corpora.items() if name not in SCORED]
     gold: dict[str, list[Record]] = {name: [] for name in SCORED}
     found: dict[str, dict[str, Spans]] = {
-        label: {name: [] for name in SCORED} for label in ("untrained", "trained")
+        label: {name: [] for name in SCORED} for label in ("as shipped", "trained")
     }
     for fold in range(FOLDS):
         parts = {name: split(corpora[name], fold) for name in SCORED}
         lessons = [lesson(name, seen) for name, (seen, _) in parts.items()]
-        untrained = ParserModel(BuiltInRecogniser(fit_weights(lessons + others)))
+        built_in = ParserModel(BuiltInRecogniser(fit_weights(lessons + others)))
         for name, (seen, unseen) in parts.items():
             gold[name] += unseen
-            found["untrained"][name] += spans_in(unseen, untrained)
-            found["trained"][name] += spans_in(unseen, train(seen, start=untrained))
+            found["as shipped"][name] += spans_in(unseen, built_in)
+            found["trained"][name] += spans_in(unseen, train(seen, start=built_in))
     return [
         row(label, {name: f1(gold[name], spans[name]) for name in SCORED})
         for label, spans in found.items()
@@ -95,14 +95,14 @@ def left_out(corpora: dict[str, list[Record]]) -> list[list[str]]:
         weights = fit_weights([each for other, each in lessons.items() if other != name])
         model = ParserModel(BuiltInRecogniser(weights))
         scores[name] = f1(corpora[name], spans_in(corpora[name], model))
-    return [row("untrained, language left out", scores)]
+    return [row("as shipped, language left out", scores)]
 
 
 def streets(data: Path) -> list[list[str]]:
     """The shipped weights were not fitted on HarveyNER. Its last fifth is scored."""
     records = list(read(data / "corpora/harvey.bio", columns=HARVEY_LABELS))
     seen, unseen = records[: len(records) * 4 // 5], records[len(records) * 4 // 5 :]
-    models = {"untrained": UNTRAINED, "trained": train(seen)}
+    models = {"as shipped": UNTRAINED, "trained": train(seen)}
     return [[label, f"{f1(unseen, spans_in(unseen, each)):.3f}"] for label, each in models.items()]
 
 
