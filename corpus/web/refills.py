@@ -1,6 +1,6 @@
 """A form whose job failed, or that was refused, comes back as it was filled in.
 
-What was sent is kept with the job or, until the next page, in the session. `js/forms.js` puts it
+What was sent is kept with the job or, until the next page, in the session. `js/refill.js` puts it
 back into the form. Uploads stay on the server, and count as sent again unless others are chosen.
 """
 
