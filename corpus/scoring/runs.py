@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from corpus.scoring.pairs import Pair
 
 
-BUILT_IN = {"untrained": "Built-in, untrained", "trained": "Built-in, trained"}
+BUILT_IN = {"untrained": "Built-in, as shipped", "trained": "Built-in, trained"}
 MOST_MISSES = 50_000
 CONTEXT = 280
 

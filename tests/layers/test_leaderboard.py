@@ -59,7 +59,7 @@ def test_a_model_that_helped_is_marked_under_any_name(project, manager, client, 
         "the adaptive policy weighed it",
     ]
     marks = {name: row["helped_make_gold"] for name, row in board(manager, "2.0").items()}
-    assert marks == {"again": ways, "Built-in, untrained": ways, "other": []}
+    assert marks == {"again": ways, "Built-in, as shipped": ways, "other": []}
     assert board(manager)["again"]["helped_make_gold"] == []
     client.force_login(manager)
     assert client.get("/projects/floods/geoparsers/").text.count("helped make this gold") == 2
